@@ -1,0 +1,50 @@
+// Package mask holds tracking results as plain values, with their JSON.
+package mask
+
+import (
+	"image"
+	"time"
+)
+
+// A Mask is the set of a frame's pixels that one object covers. It is never empty, and never changed once made.
+type Mask struct {
+	Box      image.Rectangle // the tightest box round the set pixels
+	Pix      []byte          // the box's pixels row by row with no padding: 255 on the object, 0 off it
+	Area     int             // the number of set pixels
+	Centroid [2]float64      // the mean x and y of their centres
+}
+
+// An Object is one tracked object on one frame.
+type Object struct {
+	ID      int // counts from 1 on each camera, and is never reused
+	Name    string
+	Class   string  // empty when unknown
+	Score   float32 // how likely the object is in view, from 0 to 1
+	Quality float32 // the model's estimate of the mask's IoU
+	Mask    *Mask   // nil while the object is hidden
+}
+
+// State says whose masks a Frame carries.
+type State string
+
+// The states of a Frame.
+const (
+	Tracked State = "tracked" // the masks are this frame's
+	Held    State = "held"    // they are those of TrackedFrame, a recent one
+	Stale   State = "stale"   // masks are missing, and nothing may be taken as unmasked
+)
+
+// NoPTS is the PTS of a frame that has no timestamp.
+const NoPTS time.Duration = -1
+
+// A Frame is the result for one frame of one camera. Its JSON is a result line.
+type Frame struct {
+	Camera        string
+	Number        int64         // counts the camera's frames from 0
+	PTS           time.Duration // stream time, or NoPTS
+	UTC           time.Time     // zero when unknown
+	Width, Height int
+	State         State
+	TrackedFrame  int64 // the frame that the masks were found on
+	Objects       []Object
+}
