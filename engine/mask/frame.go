@@ -1,18 +1,7 @@
 // Package mask holds tracking results as plain values, with their JSON.
 package mask
 
-import (
-	"image"
-	"time"
-)
-
-// A Mask is the set of a frame's pixels that one object covers. It is never empty, and never changed once made.
-type Mask struct {
-	Box      image.Rectangle // the tightest box round the set pixels
-	Pix      []byte          // the box's pixels row by row with no padding: 255 on the object, 0 off it
-	Area     int             // the number of set pixels
-	Centroid [2]float64      // the mean x and y of their centres
-}
+import "time"
 
 // An Object is one tracked object on one frame.
 type Object struct {
@@ -45,6 +34,6 @@ type Frame struct {
 	UTC           time.Time     // zero when unknown
 	Width, Height int
 	State         State
-	TrackedFrame  int64 // the frame that the masks were found on
+	TrackedFrame  int64 // the frame that the masks were found on; negative when there is none
 	Objects       []Object
 }
