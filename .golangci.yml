@@ -1,0 +1,93 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - intrange
+    - nolintlint
+    - revive
+    - unconvert
+    - usetesting
+  disable:
+    - govet # scripts/lint runs the toolchain's own
+  exclusions:
+    presets:
+      - std-error-handling
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,testing.TB" }]
+        - name: error-naming
+        - name: error-return
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+    # Which of our packages each folder may import. A trailing $ means that package and none below it.
+    depguard:
+      rules:
+        plugin:
+          list-mode: lax
+          files: ["${base-path}/plugin/**", "!$test"]
+          allow: [masktrack/element$]
+          deny: [{ pkg: masktrack/, desc: the plugin only registers the elements }]
+        element:
+          list-mode: lax
+          files: ["${base-path}/element/**", "!$test"]
+          allow:
+            - masktrack/element
+            - masktrack/engine$
+            - masktrack/engine/command$
+            - masktrack/engine/mask$
+            - masktrack/internal/version$
+            - masktrack/overlay$
+          deny: [{ pkg: masktrack/, desc: the elements are built on the engine and the overlay }]
+        engine:
+          list-mode: lax
+          files: ["${base-path}/engine/**"]
+          allow: [masktrack/engine]
+          deny:
+            - { pkg: masktrack/, desc: the engine imports only its own packages }
+            - { pkg: github.com/go-gst/, desc: the engine has no GStreamer in it }
+        values:
+          list-mode: lax
+          files: ["${base-path}/engine/mask/**", "${base-path}/engine/command/**", "!$test"]
+          allow: [masktrack/engine/mask$]
+          deny:
+            - { pkg: masktrack/, desc: results and commands are plain values }
+            - { pkg: C$, desc: results and commands need no cgo }
+        overlay:
+          list-mode: lax
+          files: ["${base-path}/overlay/**", "!$test"]
+          allow: [masktrack/engine/mask$, masktrack/overlay]
+          deny:
+            - { pkg: masktrack/, desc: the overlay only draws results }
+            - { pkg: github.com/go-gst/, desc: the overlay is pure Go }
+            - { pkg: C$, desc: the overlay is pure Go }
+        pipelines:
+          list-mode: lax
+          files: ["${base-path}/pipelines/**", "!$test"]
+          deny: [{ pkg: masktrack/internal/, desc: examples use the public API }]
+        tool:
+          list-mode: lax
+          files: ["${base-path}/cmd/**", "!$test"]
+          deny:
+            - { pkg: masktrack/element, desc: the tool builds without GStreamer }
+            - { pkg: github.com/go-gst/, desc: the tool builds without GStreamer }

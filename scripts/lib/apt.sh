@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Debian and Ubuntu packages.
+
+# apt_get ARGUMENT... runs apt-get as root.
+apt_get() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
+  if ((EUID == 0)); then
+    "${command[@]}"
+  elif have sudo; then
+    sudo "${command[@]}"
+  else
+    die "there is no sudo here: as root, run apt-get $*"
+  fi
+}
+
+# install_packages PACKAGE... installs those that are missing. Without apt, that is left to the user.
+install_packages() {
+  have apt-get || return 0
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Abbrev}' "$package" 2>/dev/null) == *ii* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  apt_get update || say "Some package lists were not updated; trying with those at hand"
+  apt_get install --no-install-recommends "${missing[@]}"
+}
+
+# extract_file PACKAGE FILE takes the file with FILE's name out of PACKAGE, without installing it, and writes FILE.
+extract_file() (
+  local package=$1 file=$2 work
+  [[ -f $file ]] && return
+  have apt-get || die "put ${file##*/}, from Debian's package $package, at $PWD/$file"
+  say "Taking ${file##*/} from $package"
+  work=$(mktemp --directory)
+  trap 'rm -rf "$work"' EXIT
+  local download=(env --chdir="$work" apt-get -qq download "$package")
+  # A new machine has no package lists, and an old one's may name versions that are gone.
+  "${download[@]}" 2>/dev/null || { apt_get update && "${download[@]}"; } || die "cannot download $package"
+  mkdir -p "${file%/*}"
+  dpkg-deb --fsys-tarfile "$work"/*.deb | tar --extract --to-stdout --wildcards "*/${file##*/}" >"$file.part"
+  mv "$file.part" "$file"
+)
