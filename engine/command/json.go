@@ -90,6 +90,8 @@ func respellNonFinite(line []byte) []byte {
 				if bytes.HasPrefix(line[i:], []byte(word)) {
 					out = append(append(out, line[copied:i]...), overflow...)
 					copied = i + len(word)
+					i = copied - 1
+					break
 				}
 			}
 		}
