@@ -29,7 +29,7 @@ func (c rgb) luma(kr, kb float64) float64 { return kr*c.r + (1-kr-kb)*c.g + kb*c
 
 // textColor returns black or white, whichever reads better on c.
 func (c rgb) textColor() rgb {
-	if c.luma(defaultKr, defaultKb) > 0.5 {
+	if c.luma(defaultKr, defaultKb) > 0.45 {
 		return black
 	}
 	return white
