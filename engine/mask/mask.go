@@ -1,10 +1,10 @@
 package mask
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"image"
-	"math/bits"
 )
 
 // A Mask is the set of a frame's pixels that one object covers. It is never empty, and never changed once made.
@@ -61,7 +61,8 @@ func normalizeRow(row []byte) rowStats {
 		countUp   = 0x0101010101010101 // multiplying by it sums the bytes into the top one
 		offsetsUp = 0x0001020304050607 // the same, with each byte weighted by its offset
 	)
-	var left, right, count, sumX, x int
+	var count, sumX, x int
+	end := 0 // no pixel from here on is set
 	for ; x+8 <= len(row); x += 8 {
 		word := binary.LittleEndian.Uint64(row[x:])
 		if word == 0 {
@@ -69,10 +70,7 @@ func normalizeRow(row []byte) rowStats {
 		}
 		ones := ((word&lowBits + lowBits) | word) &^ lowBits >> 7 // 1 in each non-zero byte
 		binary.LittleEndian.PutUint64(row[x:], ones*255)
-		if count == 0 {
-			left = x + bits.TrailingZeros64(ones)/8
-		}
-		right = x + 8 - bits.LeadingZeros64(ones)/8
+		end = x + 8
 		n := int(ones * countUp >> 56)
 		count += n
 		sumX += n*x + int(ones*offsetsUp>>56)
@@ -82,14 +80,14 @@ func normalizeRow(row []byte) rowStats {
 			continue
 		}
 		row[x] = 255
-		if count == 0 {
-			left = x
-		}
-		right = x + 1
+		end = x + 1
 		count++
 		sumX += x
 	}
-	return rowStats{left, right, count, sumX}
+	if count == 0 {
+		return rowStats{}
+	}
+	return rowStats{bytes.IndexByte(row, 255), bytes.LastIndexByte(row[:end], 255) + 1, count, sumX}
 }
 
 // crop packs the rows of box together. It reuses pix, unless that would keep a much larger array alive.
