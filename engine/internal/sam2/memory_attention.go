@@ -1,0 +1,120 @@
+package sam2
+
+import (
+	"slices"
+
+	"masktrack/engine/internal/graph"
+)
+
+// memoryAttention conditions a picture's features on an object's bank.
+type memoryAttention struct {
+	config      *Config
+	layers      []memoryLayer
+	norm        norm
+	memoryTimes []float32 // [Memories, M]: the seed's, then by age from 1
+	pointerTime *linear   // from a time's sine encoding to M channels
+}
+
+type memoryLayer struct {
+	norm1, norm2, norm3 norm
+	selfQuery, selfKey  linear
+	selfValue           linear // with the output projection, which one head allows
+	query, key          linear
+	value               linear // value and output projections, applied after attention over the M-wide memories
+	mlp                 perceptron
+}
+
+// loadMemoryAttention folds noMask, which the decoder adds to its input when tracking, into the last bias.
+func loadMemoryAttention(root weights, c *Config, noMask []float32) memoryAttention {
+	w, width, narrow := root.in("memory_attention"), c.Vision.Hidden, c.MemoryChannels
+	times := root.tensor("memory_temporal_positional_encoding", c.Memories, 1, 1, narrow)
+	seed := len(times) - narrow
+	m := memoryAttention{
+		config:      c,
+		norm:        w.norm("layer_norm", width, transformerEpsilon),
+		memoryTimes: slices.Concat(times[seed:], times[:seed]),
+	}
+	m.norm.bias = sum(m.norm.bias, noMask)
+	if c.PointerTime {
+		m.pointerTime = new(root.linear("temporal_positional_encoding_projection_layer", width, narrow))
+	}
+	for i := range c.AttentionLayers {
+		w := w.in("layers.%d", i)
+		self, cross := w.in("self_attn"), w.in("cross_attn_image")
+		m.layers = append(m.layers, memoryLayer{
+			norm1:     w.norm("layer_norm1", width, transformerEpsilon),
+			norm2:     w.norm("layer_norm2", width, transformerEpsilon),
+			norm3:     w.norm("layer_norm3", width, transformerEpsilon),
+			selfQuery: self.linear("q_proj", width, width),
+			selfKey:   self.linear("k_proj", width, width),
+			selfValue: self.linear("o_proj", width, width).after(self.linear("v_proj", width, width)),
+			query:     cross.linear("q_proj", width, width),
+			key:       cross.linear("k_proj", narrow, width),
+			value:     cross.linear("o_proj", width, width).after(cross.linear("v_proj", narrow, width)),
+			mlp:       perceptron{w.linear("linear1", width, c.AttentionMLP), w.linear("linear2", c.AttentionMLP, width)},
+		})
+	}
+	return m
+}
+
+// A rotary turns queries and keys by their place in the grid.
+type rotary struct {
+	cos, sin *graph.Value
+	grid     *graph.Value // [B, N]: the rows for a picture's tokens
+}
+
+// rotary makes tables that serve sequences of up to longest tokens.
+func (m *memoryAttention) rotary(g *graph.Graph, s Shape, longest int) rotary {
+	width, n := m.config.Vision.Hidden, s.Grid.Tokens()
+	cos, sin := rotaryTables(s.Grid, longest, width, m.config.theta())
+	ids := g.Ints(graph.Int64, slices.Repeat(multiples(n, 1), s.Batch), s.Batch, n)
+	return rotary{g.Floats(cos, longest, width/2), g.Floats(sin, longest, width/2), ids}
+}
+
+func (r rotary) turn(x, ids *graph.Value) *graph.Value { return x.Rotate(ids, r.cos, r.sin) }
+
+// begin is the part that all objects on a picture share: the first layer, up to its query on the bank.
+func (m *memoryAttention) begin(features *graph.Value, s Shape) (stream, query *graph.Value) {
+	const positionWeight = 0.1
+	g, width := features.Graph(), m.config.Vision.Hidden
+	positions := sinePositions(s.Grid, width)
+	for i := range positions {
+		positions[i] *= positionWeight
+	}
+	x := features.Add(g.Floats(positions, s.Grid.Tokens(), width))
+	return m.layers[0].ask(x, m.rotary(g, s, s.Grid.Tokens()), s.Attention)
+}
+
+// finish does the rest for each object: [B, N, C].
+func (m *memoryAttention) finish(x, query *graph.Value, bank recall, s Shape) *graph.Value {
+	r := m.rotary(x.Graph(), s, m.config.BankTokens(s.Grid, m.config.Memories, m.config.Pointers))
+	for i, layer := range m.layers {
+		if i > 0 {
+			x, query = layer.ask(x, r, s.Attention)
+		}
+		keys := r.turn(layer.key.forward(bank.keys), bank.ids)                    // [B, keys, C]
+		found := s.Attention.attendMasked(query, keys, bank.values, bank.mask, 1) // [B, N, M]
+		x = x.Add(layer.value.forward(found))
+		x = x.Add(layer.mlp.forward(layer.norm3.forward(x)))
+	}
+	return m.norm.forward(x)
+}
+
+// ask applies self-attention to x [B, N, C], and forms the query on the bank.
+func (l *memoryLayer) ask(x *graph.Value, r rotary, form Attention) (stream, query *graph.Value) {
+	y := l.norm1.forward(x)
+	q, k := r.turn(l.selfQuery.forward(y), r.grid), r.turn(l.selfKey.forward(y), r.grid)
+	x = x.Add(form.attend(q, k, l.selfValue.forward(y), 1))
+	return x, r.turn(l.query.forward(l.norm2.forward(x)), r.grid)
+}
+
+// PointerTime is the encoding [M] of a pointer that is age frames old. The seed's age has no bound, and its sine needs
+// more precision than fp16 has, so this is worked out on the host.
+func (m *Model) PointerTime(age int64) []float32 { return m.attention.timeOf(age) }
+
+func (m *memoryAttention) timeOf(age int64) []float32 {
+	if m.pointerTime == nil {
+		return make([]float32, m.config.MemoryChannels)
+	}
+	return m.pointerTime.eval(sineTime(float64(age)/float64(m.config.Pointers-1), m.pointerTime.in))
+}

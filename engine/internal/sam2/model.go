@@ -1,0 +1,87 @@
+// Package sam2 builds SAM 2.1's four ONNX graphs from a checkpoint in transformers' format.
+//
+// Each sub-network has a file, with a type that mirrors its weights, a function that loads them and applies the exact
+// rewrites that concern it, and a forward method. Shapes are in comments: B is the batch, N the number of tokens at
+// stride 16, C the width of the features (256) and M the width of a memory (64).
+package sam2
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// The files of a checkpoint.
+const (
+	ConfigFile  = "config.json"
+	WeightsFile = "model.safetensors"
+)
+
+// A Model is a checkpoint, rewritten and ready to be built into graphs.
+type Model struct {
+	Config Config
+
+	trunk     hiera
+	neck      neck
+	attention memoryAttention
+	prompts   promptEncoder
+	decoder   decoder
+	encoder   memoryEncoder
+}
+
+// Load reads the checkpoint in a folder.
+func Load(dir string) (*Model, error) {
+	text, err := os.ReadFile(filepath.Join(dir, ConfigFile))
+	if err != nil {
+		return nil, err
+	}
+	config, err := ParseConfig(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, ConfigFile), err)
+	}
+	path := filepath.Join(dir, WeightsFile)
+	source, err := readSafetensors(path)
+	if err != nil {
+		return nil, err
+	}
+	model, err := New(config, source)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return model, nil
+}
+
+// ParseConfig reads and checks the text of a config.json.
+func ParseConfig(text []byte) (Config, error) {
+	var c Config
+	if err := json.Unmarshal(text, &c); err != nil {
+		return c, err
+	}
+	return c, c.check()
+}
+
+// New makes a model from the tensors that config calls for.
+func New(config Config, source Source) (m *Model, err error) {
+	defer catchWeightError(&err)
+	w, c := weights{source: source}, &config
+	m = &Model{Config: config}
+	m.trunk = loadHiera(w.in("vision_encoder.backbone"), &c.Vision.Backbone)
+	m.prompts = loadPromptEncoder(w, c)
+	m.decoder = loadDecoder(w, c)
+	m.neck = loadNeck(w, c)
+	m.attention = loadMemoryAttention(w, c, m.prompts.noMask)
+	m.encoder = loadMemoryEncoder(w, c)
+	return m, nil
+}
+
+// ForPrompts is the little of the model that Tokens and PointerTime need. Keeping only that lets the rest of the
+// weights go once the runtime has its own copies.
+func (m *Model) ForPrompts() *Model {
+	return &Model{
+		Config:    m.Config,
+		prompts:   m.prompts,
+		attention: memoryAttention{config: m.attention.config, pointerTime: m.attention.pointerTime},
+		decoder:   decoder{learned: m.decoder.learned, transformer: twoWay{blocks: m.decoder.transformer.blocks[:1]}},
+	}
+}

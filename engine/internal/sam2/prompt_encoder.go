@@ -1,0 +1,81 @@
+package sam2
+
+import (
+	"fmt"
+	"slices"
+
+	"masktrack/engine/internal/graph"
+)
+
+// A Label says what a prompt's point is.
+type Label int
+
+// The labels, numbered as the checkpoint's embeddings are.
+const (
+	Off Label = iota
+	On
+	TopLeft
+	BottomRight
+	labels
+)
+
+// A Point is a click or a box's corner, in pixels of the model's picture.
+type Point struct {
+	X, Y  float64
+	Label Label
+}
+
+type promptEncoder struct {
+	points    fourier
+	labels    []float32 // [labels, C]
+	notAPoint []float32 // [C]
+
+	shrink   conv // a drawn mask, to the size of the decoder's own masks
+	masks    convStack
+	project  linear
+	noMask   []float32 // [C]
+	noMemory []float32 // [C]
+}
+
+func loadPromptEncoder(root weights, c *Config) promptEncoder {
+	w, width, channels := root.in("prompt_encoder"), c.Vision.Hidden, c.Prompt.MaskChannels
+	p := promptEncoder{
+		points:    w.tensor("shared_embedding.positional_embedding", 2, width/2),
+		labels:    w.tensor("point_embed.weight", int(labels), width),
+		notAPoint: w.tensor("not_a_point_embed.weight", 1, width),
+		shrink:    root.conv("mask_downsample", conv{in: 1, out: 1, kernel: 4, stride: 4}),
+		project:   w.pointwise("mask_embed.conv3", channels, width),
+		noMask:    w.tensor("no_mask_embed.weight", 1, width),
+		noMemory:  root.tensor("no_memory_embedding", 1, 1, width),
+	}
+	in := 1
+	for i, out := range []int{channels / 4, channels} {
+		p.masks = append(p.masks, convNorm{
+			w.conv(fmt.Sprint("mask_embed.conv", i+1), conv{in: in, out: out, kernel: 2, stride: 2}),
+			w.norm(fmt.Sprint("mask_embed.layer_norm", i+1), out, c.Prompt.Epsilon),
+		})
+		in = out
+	}
+	return p
+}
+
+// sparse embeds the points, followed by one "not a point". With no points there are two of those.
+func (p *promptEncoder) sparse(points []Point, grid Grid) []float32 {
+	if len(points) == 0 {
+		return slices.Repeat(p.notAPoint, 2)
+	}
+	width, size := len(p.notAPoint), grid.Times(Stride)
+	var out []float32
+	for _, at := range points {
+		place := p.points.append(nil, (at.X+0.5)/float64(size.Width), (at.Y+0.5)/float64(size.Height))
+		out = append(out, sum(place, p.labels[int(at.Label)*width:][:width])...)
+	}
+	return append(out, p.notAPoint...)
+}
+
+// dense is what a seed adds to the picture's features: its drawn mask [1, 1, height, width] where isDrawn holds, and
+// else the marks for "no mask" and "no memory".
+func (p *promptEncoder) dense(drawn, isDrawn *graph.Value) *graph.Value {
+	embedded := p.project.forward(p.masks.forward(p.shrink.forward(drawn))) // [1, N, C]
+	return isDrawn.Where(embedded, vector(drawn, sum(p.noMask, p.noMemory)))
+}
