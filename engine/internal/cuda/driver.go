@@ -1,0 +1,84 @@
+// Package cuda is the little of NVIDIA's driver API that the engine needs: memory, one stream, and copies. It loads the
+// driver at run time, so nothing of CUDA is needed to build it.
+package cuda
+
+/*
+#cgo LDFLAGS: -ldl
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+// Every function in use takes at most four integers or pointers, all passed in registers, and returns a CUresult.
+static int call(void *function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
+	return ((int (*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))function)(a, b, c, d);
+}
+
+static void *open_library(const char *name, const char **error) {
+	void *library = dlopen(name, RTLD_NOW);
+	*error = library ? NULL : dlerror();
+	return library;
+}
+
+static const char *error_text(void *function, int code) {
+	const char *text = NULL;
+	((int (*)(int, const char **))function)(code, &text);
+	return text ? text : "unknown error";
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// DriverLibrary is the library that comes with NVIDIA's driver.
+const DriverLibrary = "libcuda.so.1"
+
+var functions = []string{
+	"cuInit", "cuGetErrorString", "cuDeviceGetCount", "cuDeviceGet", "cuDeviceGetName", "cuDeviceGetAttribute",
+	"cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", "cuCtxSetCurrent",
+	"cuStreamCreate", "cuStreamSynchronize", "cuStreamDestroy_v2",
+	"cuMemGetInfo_v2", "cuMemAlloc_v2", "cuMemFree_v2", "cuMemHostAlloc", "cuMemFreeHost",
+	"cuMemcpyHtoDAsync_v2", "cuMemcpyDtoHAsync_v2",
+}
+
+// A driver is the driver's functions by name.
+type driver map[string]unsafe.Pointer
+
+func loadDriver(path string) (driver, error) {
+	name := C.CString(path)
+	defer C.free(unsafe.Pointer(name))
+	var message *C.char
+	library := C.open_library(name, &message)
+	if library == nil {
+		return nil, fmt.Errorf("there is no NVIDIA driver (%s)", C.GoString(message))
+	}
+	d := driver{}
+	for _, function := range functions {
+		name := C.CString(function)
+		d[function] = C.dlsym(library, name)
+		C.free(unsafe.Pointer(name))
+		if d[function] == nil {
+			return nil, fmt.Errorf("the NVIDIA driver is too old: it lacks %s", function)
+		}
+	}
+	if err := d.call("cuInit", 0); err != nil {
+		return nil, fmt.Errorf("the NVIDIA driver offers no GPU (%w)", err)
+	}
+	return d, nil
+}
+
+// call calls a function. A Go pointer may be converted to uintptr in the call itself: the directive keeps it still.
+//
+//go:uintptrescapes
+func (d driver) call(function string, args ...uintptr) error {
+	var a [4]C.uintptr_t
+	for i, x := range args {
+		a[i] = C.uintptr_t(x)
+	}
+	if code := C.call(d[function], a[0], a[1], a[2], a[3]); code != 0 {
+		return fmt.Errorf("%s: %s", function, C.GoString(C.error_text(d["cuGetErrorString"], code)))
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package runner
+
+import (
+	"image"
+	"testing"
+
+	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/hub"
+	"masktrack/engine/internal/sam2"
+	"masktrack/engine/mask"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func miniature(t testing.TB) *sam2.Model {
+	model, err := sam2.Load(enginetest.Miniature(t))
+	must(t, err)
+	return model
+}
+
+func realModel(t testing.TB) *sam2.Model {
+	files, err := hub.Resolve(t.Context(), enginetest.RealModel(t), hub.Options{NoDownload: true})
+	must(t, err)
+	model, err := sam2.Load(files.Dir)
+	must(t, err)
+	return model
+}
+
+func options(plan Plan, size int) Options {
+	return Options{Plan: plan, Memory: &HostMemory{}, Size: size, Objects: 8, MaxPoints: 8}
+}
+
+func open(t testing.TB, model *sam2.Model, o Options) *Runner {
+	t.Helper()
+	r, err := Open(model, o)
+	must(t, err)
+	t.Cleanup(r.Close)
+	return r
+}
+
+// The scene is that of testdata/reference.py: a disc that moves right over a pattern.
+
+func inDisc(size, frame, x, y int) bool {
+	dx, dy := x-size*(24+frame)/64, y-size/2
+	return dx*dx+dy*dy < (size/6)*(size/6)
+}
+
+func scene(size, frame int, shown bool) []byte {
+	pixels := make([]byte, 0, size*size*3)
+	for y := range size {
+		for x := range size {
+			if shown && inDisc(size, frame, x, y) {
+				pixels = append(pixels, byte(240-y%16), byte(160+x*40/size), 40)
+			} else {
+				pixels = append(pixels, byte(40+(x*7+y*3)%32), byte(70+y*80/size), byte(90+(x/16+y/16)%2*30))
+			}
+		}
+	}
+	return pixels
+}
+
+func discMask(size, frame int) *mask.Mask {
+	pix := make([]byte, size*size)
+	for i := range pix {
+		if inDisc(size, frame, i%size, i/size) {
+			pix[i] = 1
+		}
+	}
+	return mask.New(image.Rect(0, 0, size, size), pix)
+}
+
+func boxPrompt(box image.Rectangle) Prompt {
+	return Prompt{Points: []sam2.Point{
+		{X: float64(box.Min.X), Y: float64(box.Min.Y), Label: sam2.TopLeft},
+		{X: float64(box.Max.X), Y: float64(box.Max.Y), Label: sam2.BottomRight},
+	}}
+}

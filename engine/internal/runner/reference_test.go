@@ -1,0 +1,105 @@
+package runner
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+	"unsafe"
+
+	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/graph"
+	"masktrack/engine/internal/sam2"
+)
+
+// TestGraphsAgreeWithTransformers runs whole tracks, so each stage is also fed the errors of all before it.
+func TestGraphsAgreeWithTransformers(t *testing.T) {
+	model := realModel(t)
+	text, err := os.ReadFile(filepath.Join(enginetest.Root(t), "testdata", "reference.json"))
+	must(t, err)
+	var reference struct {
+		Stride int
+		Cases  []struct {
+			Size   int
+			Kind   string
+			Points [][3]float64
+			Frames []struct {
+				Shown  bool
+				Stages map[string][]float32
+			}
+		}
+	}
+	must(t, json.Unmarshal(text, &reference))
+	if len(reference.Cases) == 0 {
+		t.Fatal("the reference has no cases")
+	}
+
+	for _, c := range reference.Cases {
+		t.Run(fmt.Sprint(c.Kind, "-", c.Size), func(t *testing.T) {
+			r := open(t, model, options(CPUPlan(), c.Size))
+			var prompt Prompt
+			for _, p := range c.Points {
+				prompt.Points = append(prompt.Points, sam2.Point{X: p[0], Y: p[1], Label: sam2.Label(p[2])})
+			}
+			if c.Kind == "mask" {
+				prompt.Drawn = discMask(c.Size, 0)
+			}
+			target := Target{&Object{Slot: 3}, 2}
+			worst := map[string]float64{}
+			for n, frame := range c.Frames {
+				must(t, r.Encode([]Picture{{scene(c.Size, n, frame.Shown), target.Row}}))
+				_, written := r.layout.Start(target.Slot)
+				if n == 0 {
+					must(t, r.Seed(target, prompt))
+				} else {
+					written = target.bank.Next()
+					must(t, r.Track([]Target{target}))
+				}
+				got := map[string][]float32{
+					sam2.Features:    storeRow(r, sam2.Features, target.Row),
+					sam2.MiddleSkip:  storeRow(r, sam2.MiddleSkip, target.Row),
+					sam2.FineSkip:    storeRow(r, sam2.FineSkip, target.Row),
+					sam2.MemoryBank:  storeRow(r, sam2.MemoryBank, written.Memory),
+					sam2.PointerBank: storeRow(r, sam2.PointerBank, written.Pointer),
+					sam2.Logits:      target.Logits,
+					sam2.Score:       host[float32](r, sam2.Score)[:1],
+				}
+				for stage, want := range frame.Stages {
+					samples := make([]float32, len(want))
+					for i := range samples {
+						samples[i] = got[stage][i*reference.Stride%len(got[stage])]
+					}
+					e := relativeError(samples, want)
+					worst[stage] = max(worst[stage], e)
+					if !(e < 1e-3) {
+						t.Errorf("frame %d: %s is off by %.2g", n, stage, e)
+					}
+				}
+				if hidden := target.Score < 0.5; hidden == frame.Shown {
+					t.Errorf("frame %d: score %v, though the disc is shown: %v", n, target.Score, frame.Shown)
+				}
+			}
+			for stage, e := range worst {
+				t.Logf("%s: worst relative error %.1e", stage, e)
+			}
+		})
+	}
+}
+
+// storeRow views a row of an fp32 store in host memory.
+func storeRow(r *Runner, name string, row int) []float32 {
+	size := graph.Elements(r.model.Config.Stores(r.shape(1))[name][1:])
+	block := r.Memory.(*HostMemory).blocks[r.buffers[name].device]
+	return unsafe.Slice((*float32)(unsafe.Pointer(&block[4*row*size])), size)
+}
+
+func relativeError(got, want []float32) float64 {
+	var off, size float64
+	for i, w := range want {
+		off += math.Pow(float64(got[i]-w), 2)
+		size += math.Pow(float64(w), 2)
+	}
+	return math.Sqrt(off / size)
+}
