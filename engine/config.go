@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// Defaults for a Config's empty fields.
+const (
+	DefaultModel      = "sam2.1-tiny"
+	DefaultMaxObjects = 64
+)
+
+// Config says which model to run, and how. The zero value is ready to use.
+type Config struct {
+	// Model is a published model's name, or a folder with a config.json and a model.safetensors.
+	Model string
+	// NoDownload makes it an error that a published model is not on disk yet.
+	NoDownload bool
+
+	// Device is "auto", "cpu", "cuda" or "cuda:N". Auto takes the first GPU if it works, and else the CPU.
+	Device string
+	// Precision is "auto", "fp32" or "fp16". Auto is fp16 on a GPU that passes the self-test in it, and else fp32.
+	Precision string
+	// Threads is how many threads the CPU's operators use. By default it is all the cores that the process may use.
+	Threads int
+
+	// InputSize is the side of the model's picture, a multiple of 32. By default it is what the model was trained on.
+	InputSize int
+	// MaxObjects is how many objects can be tracked at once, over all cameras. Their memory is reserved by Open.
+	MaxObjects int
+
+	// Notify, if set, hears what the user should know of while Open runs, such as a fallback. It must not block.
+	Notify func(text string)
+	// Progress, if set, follows a download. See TerminalProgress.
+	Progress func(file string, done, total int64)
+	// ProfileDir, if set, is a folder where Close leaves ONNX Runtime's profile of each graph. Profiles grow with
+	// every frame, so this is for short runs.
+	ProfileDir string
+}
+
+const (
+	auto = "auto"
+	cpu  = "cpu"
+	fp16 = "fp16"
+	fp32 = "fp32"
+
+	maxThreads    = 1024
+	maxMaxObjects = 1 << 24 // keeps the banks' rows within an int32
+)
+
+// complete fills in the defaults, and checks what can be checked without the model.
+func (c Config) complete() (Config, error) {
+	c.Model = cmp.Or(c.Model, DefaultModel)
+	c.Device = cmp.Or(c.Device, auto)
+	c.Precision = cmp.Or(c.Precision, auto)
+	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
+	c.MaxObjects = cmp.Or(c.MaxObjects, DefaultMaxObjects)
+	if c.Notify == nil {
+		c.Notify = func(string) {}
+	}
+	_, isGPU := c.gpu()
+	switch {
+	case !isGPU && c.Device != cpu:
+		return c, fmt.Errorf("device %q is unknown: use auto, cpu, cuda or cuda:N", c.Device)
+	case c.Precision != auto && c.Precision != fp16 && c.Precision != fp32:
+		return c, fmt.Errorf("precision %q is unknown: use auto, fp32 or fp16", c.Precision)
+	case c.Precision == fp16 && c.Device == cpu:
+		return c, fmt.Errorf("precision %s needs a GPU: use fp32 or auto on the CPU", fp16)
+	case c.Threads < 0 || c.Threads > maxThreads:
+		return c, fmt.Errorf("threads is %d: use 1 to %d, or 0 for all cores", c.Threads, maxThreads)
+	case c.MaxObjects < 0 || c.MaxObjects > maxMaxObjects:
+		return c, fmt.Errorf("max-objects is %d, which no machine has the memory for: use 1 to %d", c.MaxObjects, maxMaxObjects)
+	}
+	return c, nil
+}
+
+// gpu is the index of the GPU that Device asks for or would try.
+func (c Config) gpu() (index int, ok bool) {
+	if c.Device == auto || c.Device == "cuda" {
+		return 0, true
+	}
+	text, ok := strings.CutPrefix(c.Device, "cuda:")
+	n, err := strconv.ParseUint(text, 10, 16)
+	return int(n), ok && err == nil
+}

@@ -1,0 +1,118 @@
+// Package engine tracks objects on many cameras with one copy of SAM 2.1. It has no GStreamer in it.
+//
+// Open an Engine, make a Camera for each video, and give each Camera its frames in order from a goroutine of its own.
+// The Engine batches whatever work is waiting, and never waits for a camera.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"masktrack/engine/command"
+	"masktrack/engine/internal/bank"
+	"masktrack/engine/internal/ort"
+	"masktrack/engine/internal/schedule"
+)
+
+// ErrClosed is what Track returns once its Camera or Engine is closed.
+var ErrClosed = errors.New("the camera or its engine is closed")
+
+// An Engine is a loaded model, and the goroutine that runs it. Its methods are safe for concurrent use.
+type Engine struct {
+	ready command.Event
+	size  int           // the side of the model's picture
+	done  chan struct{} // closed when the worker has released the device
+
+	mu     sync.Mutex // never held during a step
+	wake   sync.Cond  // tells the worker of a new job, or of Close
+	jobs   *schedule.Scheduler[*job]
+	slots  bank.Pool
+	stats  Stats
+	closed bool
+}
+
+// Open loads the model, downloading it first if need be, and prepares it on the device. The context bounds the
+// download. An error says how to mend its cause.
+func Open(ctx context.Context, c Config) (*Engine, error) { return open(ctx, c, openDevice) }
+
+func open(ctx context.Context, c Config, openDevice opener) (*Engine, error) {
+	c, err := c.complete()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := ort.Load(); err != nil {
+		return nil, err
+	}
+	e := &Engine{done: make(chan struct{}), slots: bank.Pool{Size: c.MaxObjects}}
+	e.wake.L = &e.mu
+
+	opened := make(chan error)
+	go func() {
+		// CUDA's context and cuDNN's plans belong to a thread. It is never unlocked, so it ends with the goroutine, and
+		// takes along the floating-point mode that the runtime sets on it.
+		runtime.LockOSThread()
+		defer close(e.done)
+		var d *device
+		err := guard(func() (err error) {
+			d, err = e.start(ctx, c, openDevice)
+			return err
+		})
+		debug.FreeOSMemory() // the runtime has its own copy of the weights by now
+		opened <- err
+		if err == nil {
+			defer d.close()
+			e.work(d.Runner)
+		}
+	}()
+	if err := <-opened; err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*device, error) {
+	model, files, err := loadModel(ctx, &c)
+	if err != nil {
+		return nil, err
+	}
+	d, err := openDevice(model, c)
+	if err != nil {
+		return nil, err
+	}
+	e.size = c.InputSize
+	e.jobs = schedule.New[*job](d.Plan.Batches, d.Plan.Frames)
+	e.ready = command.Event{
+		Type: command.Ready, Model: files.Name, InputSize: c.InputSize,
+		Device: d.name, Precision: d.Plan.Precision(), Reason: d.reason,
+	}
+	return d, nil
+}
+
+// Ready says which model, input size, device and precision are in use, and why that device.
+func (e *Engine) Ready() command.Event { return e.ready }
+
+// Close ends every Track with ErrClosed, waits for the step that is running, and releases the model.
+func (e *Engine) Close() {
+	e.mu.Lock()
+	e.closed = true
+	for _, j := range e.jobs.Jobs() {
+		e.finish(j, ErrClosed)
+	}
+	e.wake.Signal()
+	e.mu.Unlock()
+	<-e.done
+}
+
+// guard turns a panic into an error, since in a plugin it would end the host and every other camera.
+func guard(f func() error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v\n%s", r, debug.Stack())
+		}
+	}()
+	return f()
+}

@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"masktrack/engine/internal/hub"
+	"masktrack/engine/internal/sam2"
+)
+
+// Models lists the names of the published models.
+func Models() []string { return hub.Names() }
+
+// Pull downloads whatever is missing or damaged of a published model, and returns its folder. Progress may be nil.
+func Pull(ctx context.Context, name string, progress func(file string, done, total int64)) (dir string, err error) {
+	files, err := hub.Pull(ctx, name, progress)
+	return files.Dir, err
+}
+
+// loadModel finds and reads the model, and settles the input size.
+func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
+	if c.InputSize != 0 { // before a download, not after
+		if err := sam2.CheckSize(c.InputSize); err != nil {
+			return nil, hub.Model{}, err
+		}
+	}
+	files, err := hub.Resolve(ctx, c.Model, hub.Options{NoDownload: c.NoDownload, Progress: c.Progress})
+	if err != nil {
+		return nil, files, err
+	}
+	model, err := sam2.Load(files.Dir)
+	if err != nil {
+		return nil, files, fmt.Errorf("cannot use the model: %w. Copy the folder again as transformers saved it, or set model to %s", err, DefaultModel)
+	}
+	if c.InputSize == 0 {
+		c.InputSize = model.Config.ImageSize
+	}
+	return model, files, sam2.CheckSize(c.InputSize)
+}
