@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -46,6 +47,11 @@ func open(ctx context.Context, c Config, openDevice opener) (*Engine, error) {
 	}
 	if _, err := ort.Load(); err != nil {
 		return nil, err
+	}
+	if c.ProfileDir != "" {
+		if err := os.MkdirAll(c.ProfileDir, 0o777); err != nil {
+			return nil, err
+		}
 	}
 	e := &Engine{done: make(chan struct{}), slots: bank.Pool{Size: c.MaxObjects}}
 	e.wake.L = &e.mu

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"strings"
+
+	"masktrack/engine"
+)
+
+func pull(ctx context.Context, args []string, c console) error {
+	flags := flag.NewFlagSet("pull", flag.ContinueOnError)
+	synopsis := "pull [MODEL...]\n\nDownloads what is missing or damaged, and prints each model's folder.\nModels: " +
+		strings.Join(engine.Models(), ", ") + ". The default is " + engine.DefaultModel + "."
+	if err := parse(flags, args, true, synopsis, c); err != nil {
+		return err
+	}
+	names := flags.Args()
+	if len(names) == 0 {
+		names = []string{engine.DefaultModel}
+	}
+	for _, name := range names {
+		dir, err := engine.Pull(ctx, name, engine.TerminalProgress(c.log))
+		if err != nil {
+			return err
+		}
+		c.printf("%s\n", dir)
+	}
+	return nil
+}
