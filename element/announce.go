@@ -1,0 +1,76 @@
+package element
+
+import (
+	"fmt"
+
+	"masktrack/element/internal/gstc"
+	"masktrack/element/internal/lane"
+	"masktrack/engine/command"
+)
+
+const unseededWarning = `nothing was seeded, so nothing was tracked. Point at an object with a pad property, ` +
+	`as in sink_0::seeds="dog:300,380,420,470", or send a seed command to the control pad or the command signal`
+
+// announce sends events to the events pad and the bus. A refusal is also a warning, or an error when strict.
+func (t *tracker) announce(events []command.Event) {
+	for _, event := range events {
+		line := eventLine(event)
+		if out := t.outbox(); out != nil && out.Add(line) {
+			t.element.Warn(gstc.CauseStream, fmt.Sprintf(
+				"the events pad's reader is %d MiB behind, so events are being left out; the bus still has them all",
+				maxEventBytes>>20))
+		}
+		t.postEvent(line)
+		if event.Type != command.Reply || event.OK {
+			continue
+		}
+		if t.settings().strict {
+			t.element.Error(gstc.CauseSettings, event.Error)
+		} else {
+			t.element.Warn(gstc.CauseSettings, event.Error)
+		}
+	}
+}
+
+func eventLine(event command.Event) []byte { return append(event.AppendJSON(nil), '\n') }
+
+func (t *tracker) postEvent(line []byte) {
+	t.element.PostText("masktrack", "json", string(line[:len(line)-1]))
+}
+
+// outbox returns the events pad's queue, or nil if there is no such pad or it has never been active.
+func (t *tracker) outbox() *lane.Outbox {
+	if p := t.events.Load(); p != nil {
+		if s := p.sender.Load(); s != nil {
+			return s.outbox
+		}
+	}
+	return nil
+}
+
+// followCameras keeps the events stream open for as long as a camera may have something to say. Call it after
+// anything that changes that.
+func (t *tracker) followCameras() {
+	r := t.run.Load()
+	if r == nil {
+		return
+	}
+	if t.desk.Finished() {
+		t.warnIfUnseeded(r)
+	}
+	t.courseMu.Lock()
+	defer t.courseMu.Unlock()
+	switch out := t.outbox(); {
+	case out == nil:
+	case t.desk.Finished():
+		out.End()
+	default:
+		out.Begin(r.readyLine)
+	}
+}
+
+func (t *tracker) warnIfUnseeded(r *run) {
+	if !r.seeded.Swap(true) {
+		t.element.Warn(gstc.CauseSettings, unseededWarning)
+	}
+}

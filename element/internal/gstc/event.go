@@ -1,0 +1,89 @@
+package gstc
+
+// #include "gstc.h"
+import "C"
+
+import "time"
+
+// EventType is a GstEventType.
+type EventType uint32
+
+// The events that the elements act on.
+const (
+	EventFlushStart  EventType = C.GST_EVENT_FLUSH_START
+	EventFlushStop   EventType = C.GST_EVENT_FLUSH_STOP
+	EventStreamStart EventType = C.GST_EVENT_STREAM_START
+	EventCaps        EventType = C.GST_EVENT_CAPS
+	EventSegment     EventType = C.GST_EVENT_SEGMENT
+	EventEOS         EventType = C.GST_EVENT_EOS
+	EventQOS         EventType = C.GST_EVENT_QOS
+	EventReconfigure EventType = C.GST_EVENT_RECONFIGURE
+)
+
+// Serialized reports whether events of this type keep their place among the buffers.
+func (t EventType) Serialized() bool { return t&C.GST_EVENT_TYPE_SERIALIZED != 0 }
+
+// An Event is a GstEvent. The zero Event is none.
+type Event struct{ p *C.GstEvent }
+
+// NewStreamStart returns the event that starts a new sparse stream.
+func NewStreamStart() Event {
+	id := C.g_uuid_string_random()
+	defer C.g_free(C.gpointer(id))
+	event := C.gst_event_new_stream_start(id)
+	C.gst_event_set_group_id(event, C.gst_util_group_id_next())
+	C.gst_event_set_stream_flags(event, C.GST_STREAM_FLAG_SPARSE)
+	return Event{event}
+}
+
+// NewCaps returns a caps event.
+func NewCaps(text string) Event {
+	caps := C.gst_caps_from_string(literal(text))
+	defer C.gst_caps_unref(caps)
+	return Event{C.gst_event_new_caps(caps)}
+}
+
+// NewTimeSegment returns the event for an endless segment that starts at time 0.
+func NewTimeSegment() Event {
+	var segment C.GstSegment
+	C.gst_segment_init(&segment, C.GST_FORMAT_TIME)
+	return Event{C.gst_event_new_segment(&segment)}
+}
+
+// NewGap returns an empty gap at time 0, on which a sink can preroll.
+func NewGap() Event { return Event{C.gst_event_new_gap(0, 0)} }
+
+// NewEOS returns an end-of-stream event.
+func NewEOS() Event { return Event{C.gst_event_new_eos()} }
+
+// NewFlushStart returns a flush-start event.
+func NewFlushStart() Event { return Event{C.gst_event_new_flush_start()} }
+
+// NewFlushStop returns a flush-stop event that leaves the running time alone.
+func NewFlushStop() Event { return Event{C.gst_event_new_flush_stop(C.FALSE)} }
+
+// Type returns the event's type.
+func (e Event) Type() EventType { return EventType(e.p._type) }
+
+// Unref gives up a reference.
+func (e Event) Unref() { C.gst_event_unref(e.p) }
+
+// A Segment is a GstSegment. The zero Segment gives no times.
+type Segment struct{ c C.GstSegment }
+
+// Segment returns the segment of a segment event.
+func (e Event) Segment() Segment {
+	var s Segment
+	C.gst_event_copy_segment(e.p, &s.c)
+	return s
+}
+
+// StreamTime returns a buffer's timestamp as a position in its stream, if it has one.
+func (s Segment) StreamTime(b Buffer) (t time.Duration, ok bool) {
+	if s.c.format != C.GST_FORMAT_TIME || b.p.pts == C.GST_CLOCK_TIME_NONE {
+		return 0, false
+	}
+	var position C.guint64
+	sign := C.gst_segment_to_stream_time_full(&s.c, C.GST_FORMAT_TIME, b.p.pts, &position)
+	return time.Duration(position), sign > 0
+}
