@@ -72,7 +72,6 @@ linters:
           allow: [masktrack/engine/mask$]
           deny:
             - { pkg: masktrack/, desc: results and commands are plain values }
-            - { pkg: C$, desc: results and commands need no cgo }
         overlay:
           list-mode: lax
           files: ["${base-path}/overlay/**", "!$test"]
@@ -80,7 +79,6 @@ linters:
           deny:
             - { pkg: masktrack/, desc: the overlay only draws results }
             - { pkg: github.com/go-gst/, desc: the overlay is pure Go }
-            - { pkg: C$, desc: the overlay is pure Go }
         pipelines:
           list-mode: lax
           files: ["${base-path}/pipelines/**", "!$test"]
