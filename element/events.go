@@ -97,8 +97,7 @@ func (p *eventsPad) wait() {
 func (s *sender) send(ctx context.Context, post lane.Post) {
 	switch post.Mark {
 	case lane.Begin:
-		// After EOS only a flush makes a sink listen again, but filesink would answer one by emptying its file.
-		if s.ended && !s.pad.SeeksInBytes() {
+		if s.ended { // only a flush makes a sink listen again, and the pipeline would wait for it at the next EOS
 			s.pad.PushEvent(gstc.NewFlushStart())
 			s.pad.PushEvent(gstc.NewFlushStop())
 		}

@@ -41,7 +41,7 @@ func (s *trackSettings) properties() []gstc.Property {
 		{Name: "threads", Value: &s.threads, Max: 1024, Blurb: "CPU threads for the model (0 = all cores)"},
 		{Name: "search", Value: &s.search, Enum: searchEnum, Blurb: "Where each object is looked for"},
 		{Name: "input-size", Value: &s.inputSize, Max: 1 << 14,
-			Blurb: "The side of the model's picture in pixels (0 = automatic)"},
+			Blurb: "The side of the model's picture in pixels, a multiple of 32 (0 = automatic)"},
 		{Name: "mode", Value: &s.mode, Enum: modeEnum, Blurb: "Which frames are tracked"},
 		{Name: "max-objects", Value: &s.maxObjects, Min: 1, Max: 1 << 20,
 			Blurb: "Object slots allocated at start, shared by all cameras"},

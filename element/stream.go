@@ -80,34 +80,33 @@ func (s *stream) handle(ctx context.Context, it item) {
 		s.forward(ctx, it.event)
 		return
 	}
-	flow := gstc.FlowError // stands after a panic
-	defer func() { s.flow.Store(int32(flow)) }()
-	flow = s.process(ctx, it)
+	it.buffer = it.buffer.Writable()
+	flow := gstc.FlowError
+	if !s.failed {
+		flow = s.track(ctx, it)
+		s.failed = flow == gstc.FlowError
+	}
+	if flow == gstc.FlowOK {
+		flow = s.src.Push(it.buffer)
+	} else {
+		it.buffer.Unref()
+	}
+	s.flow.Store(int32(flow))
 }
 
-func (s *stream) process(ctx context.Context, it item) gstc.Flow {
-	defer func() {
-		if it.buffer != (gstc.Buffer{}) {
-			it.buffer.Unref()
-		}
-	}()
-	if s.failed {
-		return gstc.FlowError
-	}
-	s.failed = true // stands after a panic
-	it.buffer = it.buffer.Writable()
-	err := s.follower.follow(ctx, it)
-	s.failed = err != nil && ctx.Err() == nil
-	switch {
-	case s.failed:
+// track posts any error before it returns, so that the cause reaches the bus ahead of upstream's complaint.
+func (s *stream) track(ctx context.Context, it item) (flow gstc.Flow) {
+	flow = gstc.FlowError // stands after a panic
+	defer s.tracker.element.Recover()
+	switch err := s.follower.follow(ctx, it); {
+	case err == nil:
+		return gstc.FlowOK
+	case ctx.Err() != nil:
+		return gstc.FlowFlushing
+	default:
 		s.tracker.element.Error(gstc.CauseFailed, err.Error())
 		return gstc.FlowError
-	case err != nil:
-		return gstc.FlowFlushing
 	}
-	buffer := it.buffer
-	it.buffer = gstc.Buffer{}
-	return s.src.Push(buffer)
 }
 
 func (s *stream) forward(ctx context.Context, event gstc.Event) {

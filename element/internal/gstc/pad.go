@@ -82,7 +82,7 @@ func (p Pad) ForwardEvent(e Event) bool { return C.gst_pad_event_default(p.p, ni
 // ForwardQuery gives a query that arrived on this pad GStreamer's default treatment.
 func (p Pad) ForwardQuery(q Query) bool { return C.gst_pad_query_default(p.p, nil, q.p) != 0 }
 
-// SeeksInBytes reports whether the stream at the pad's peer can seek in bytes, as a file can.
+// SeeksInBytes reports whether the stream that feeds this sink pad can seek in bytes, as a file can.
 func (p Pad) SeeksInBytes() bool { return C.gstc_pad_seeks_in_bytes(p.p) != 0 }
 
 // CopyStickyEvents stores this pad's sticky events on src, which sends the new ones before its next buffer.

@@ -43,6 +43,9 @@ func (b Buffer) Times() [2]time.Duration {
 	return [2]time.Duration{time.Duration(b.p.pts), time.Duration(b.p.duration)}
 }
 
+// ClearTimes removes the buffer's timestamps.
+func (b Buffer) ClearTimes() { b.p.pts, b.p.dts = C.GST_CLOCK_TIME_NONE, C.GST_CLOCK_TIME_NONE }
+
 // CountMetas returns how many metas of a name the buffer has.
 func (b Buffer) CountMetas(name string) int {
 	text := C.CString(name)

@@ -102,7 +102,11 @@ gsttest_padded_copy (GstSample *sample, guint padding)
       padded.offset, padded.stride);
   gst_video_frame_map (&from, &plain, gst_sample_get_buffer (sample), GST_MAP_READ);
   gst_video_frame_map (&to, &plain, buffer, GST_MAP_WRITE);
-  gst_video_frame_copy (&to, &from);
+  /* Whole rows, since gst_video_frame_copy leaves out the last chroma sample of packed video of odd width. */
+  for (guint p = 0; p < plain.finfo->n_planes; p++)
+    for (gint y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT (&from, p); y++)
+      memcpy ((guint8 *) to.data[p] + y * to.info.stride[p], (guint8 *) from.data[p] + y * from.info.stride[p],
+          from.info.stride[p]);
   gst_video_frame_unmap (&to);
   gst_video_frame_unmap (&from);
   return buffer;

@@ -1,5 +1,6 @@
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <gst/gst.h>
 #include <gst/app/app.h>
 #include <gst/video/video.h>

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/go-gst/go-glib/glib"
+
 	"masktrack/element/internal/gstc"
 )
 
@@ -28,7 +30,17 @@ func own(tb testing.TB, p C.gpointer) Object {
 }
 
 func (o Object) element() *C.GstElement { return (*C.GstElement)(unsafe.Pointer(o.p)) }
+func (o Object) bin() *C.GstBin         { return (*C.GstBin)(unsafe.Pointer(o.p)) }
 func (o Object) pad() *C.GstPad         { return (*C.GstPad)(unsafe.Pointer(o.p)) }
+
+// Element returns the element of a name in a bin.
+func (o Object) Element(name string) Object {
+	o.tb.Helper()
+	return own(o.tb, C.gpointer(C.gst_bin_get_by_name(o.bin(), cString(o.tb, name))))
+}
+
+// Impl returns the Go value of an element that is written in Go.
+func (o Object) Impl() any { return glib.FromObjectUnsafePrivate(unsafe.Pointer(o.p)) }
 
 // Set sets a property from text.
 func (o Object) Set(name, value string) {

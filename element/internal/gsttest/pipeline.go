@@ -10,6 +10,7 @@ import "C"
 
 import (
 	"fmt"
+	"os"
 	"runtime/cgo"
 	"slices"
 	"sync"
@@ -19,12 +20,16 @@ import (
 )
 
 // patience is how long a test waits before it calls something a hang.
-const patience = 90 * time.Second
+const patience = 60 * time.Second
 
-// Init initializes GStreamer, and makes every GLib warning and critical abort the tests.
-func Init() {
+// Init initializes GStreamer with the leaks tracer, and makes every GLib warning and critical abort the tests.
+func Init() error {
+	if err := os.Setenv("GST_TRACERS", "leaks"); err != nil {
+		return err
+	}
 	C.g_log_set_always_fatal(C.G_LOG_LEVEL_CRITICAL | C.G_LOG_LEVEL_WARNING)
 	C.gst_init(nil, nil)
+	return nil
 }
 
 // Kind is the type of a bus message.
@@ -184,12 +189,6 @@ func (p *Pipeline) Seek(to time.Duration) {
 	}
 }
 
-// Element returns the element of a name.
-func (p *Pipeline) Element(name string) Object {
-	p.tb.Helper()
-	return own(p.tb, C.gpointer(C.gst_bin_get_by_name(p.bin(), cString(p.tb, name))))
-}
-
 // Add adds a bin, whose unlinked pads are ghosted as sink and src, and leaves it stopped.
 func (p *Pipeline) Add(description string) Object {
 	p.tb.Helper()
@@ -206,8 +205,6 @@ func (p *Pipeline) Remove(element Object) {
 	element.SetState(Null)
 	C.gst_bin_remove(p.bin(), element.element())
 }
-
-func (p *Pipeline) bin() *C.GstBin { return (*C.GstBin)(unsafe.Pointer(p.p)) }
 
 func cString(tb testing.TB, s string) *C.char {
 	c := C.CString(s)

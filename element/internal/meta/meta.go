@@ -39,7 +39,9 @@ func Write(b gstc.Buffer, f mask.Frame) {
 	s.SetInt("width", f.Width)
 	s.SetInt("height", f.Height)
 	s.SetText("state", string(f.State))
-	s.SetInt64("tracked_frame", f.TrackedFrame)
+	if f.TrackedFrame >= 0 {
+		s.SetInt64("tracked_frame", f.TrackedFrame)
+	}
 	s.SetInt("count", len(f.Objects))
 	for i, o := range f.Objects {
 		s.SetStructure(objectField(i), newObject(o))
@@ -82,7 +84,10 @@ func Read(b gstc.Buffer) (mask.Frame, error) {
 	f := mask.Frame{
 		Camera: s.Text("camera"), Number: s.Int64("frame"), PTS: mask.NoPTS,
 		Width: s.Int("width"), Height: s.Int("height"),
-		State: mask.State(s.Text("state")), TrackedFrame: s.Int64("tracked_frame"),
+		State: mask.State(s.Text("state")), TrackedFrame: -1,
+	}
+	if s.Has("tracked_frame") {
+		f.TrackedFrame = s.Int64("tracked_frame")
 	}
 	if s.Has("pts") {
 		f.PTS = time.Duration(s.Int64("pts"))

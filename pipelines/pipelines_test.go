@@ -1,0 +1,167 @@
+// Package pipelines_test runs every example against the plugin in build/, as a user would.
+package pipelines_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"masktrack/engine/command"
+	"masktrack/engine/enginetest"
+	"masktrack/engine/mask"
+)
+
+const frames = 10
+
+// A rig is a folder with a video in it, and a model.
+type rig struct {
+	*testing.T
+	dir, video, model string
+}
+
+func newRig(t *testing.T) rig {
+	plugins := cmp.Or(os.Getenv("GST_PLUGIN_PATH"), filepath.Join(enginetest.Root(t), "build"))
+	t.Setenv("GST_PLUGIN_PATH", plugins)
+	t.Setenv("G_DEBUG", "fatal-warnings")
+	if err := exec.Command("gst-inspect-1.0", "masktrack").Run(); err != nil {
+		t.Fatalf("there is no plugin in %s; scripts/setup builds it: %v", plugins, err)
+	}
+	dir := t.TempDir()
+	r := rig{t, dir, filepath.Join(dir, "a clip.mp4"), "model=" + enginetest.Miniature(t)}
+	// At this width the decoder pads its rows.
+	r.launch(fmt.Sprintf("videotestsrc num-buffers=%d ! video/x-raw,format=I420,width=162,height=90 ! x264enc ! mp4mux ! filesink",
+		frames), "location="+r.video)
+	return r
+}
+
+// try runs a program, and returns all that it prints.
+func (r rig) try(program string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Minute)
+	defer cancel()
+	output, err := exec.CommandContext(ctx, program, args...).CombinedOutput()
+	return string(output), err
+}
+
+func (r rig) run(program string, args ...string) string {
+	r.Helper()
+	output, err := r.try(program, args...)
+	if err != nil {
+		r.Fatalf("%s: %v\n%s", program, err, output)
+	}
+	return output
+}
+
+func (r rig) launch(words string, more ...string) string {
+	r.Helper()
+	return r.run("gst-launch-1.0", append(strings.Fields(words), more...)...)
+}
+
+func readLines[T any](r rig, name string) (values []T) {
+	r.Helper()
+	text, err := os.ReadFile(filepath.Join(r.dir, name))
+	if err != nil {
+		r.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		var v T
+		if err := json.Unmarshal([]byte(line), &v); err != nil {
+			r.Fatalf("%s: %v", name, err)
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+const seeds = "dog:30,20,90,70 cat:120,40"
+
+func (r rig) oneBox() (output string, results []mask.Frame) {
+	output = r.run("./one-box.sh", r.video, seeds, filepath.Join(r.dir, "masks.jsonl"), r.model)
+	return output, readLines[mask.Frame](r, "masks.jsonl")
+}
+
+func TestOneBox(t *testing.T) {
+	output, results := newRig(t).oneBox()
+	if len(results) != frames {
+		t.Fatalf("%d result lines, want %d", len(results), frames)
+	}
+	for _, f := range results {
+		if len(f.Objects) != 2 || f.Objects[0].Name != "dog" || f.Objects[1].Name != "cat" {
+			t.Errorf("frame %d has %+v", f.Number, f.Objects)
+		}
+	}
+	if !strings.Contains(output, "at input size 64 on ") {
+		t.Errorf("gst-launch does not show the device:\n%s", output)
+	}
+}
+
+func TestGstLaunchShowsWhatIsWrong(t *testing.T) {
+	r := newRig(t)
+	results := filepath.Join(r.dir, "masks.jsonl")
+	if output, err := r.try("./one-box.sh", r.video, "dog:1,2,3", results, r.model); err == nil ||
+		!strings.Contains(output, `sink_0::seeds: seed "dog:1,2,3"`) {
+		t.Errorf("malformed seeds give %v:\n%s", err, output)
+	}
+	if output := r.run("./one-box.sh", r.video, " ", results, r.model); !strings.Contains(output, "nothing was seeded") {
+		t.Errorf("a run with no seeds prints:\n%s", output)
+	}
+}
+
+func TestTwoCameras(t *testing.T) {
+	r := newRig(t)
+	r.run("./two-cameras.sh", r.video, r.video, "two-cameras.jsonl", r.dir, r.model, "strict=true")
+
+	var counts string
+	for _, f := range readLines[mask.Frame](r, "yard.jsonl") {
+		counts += fmt.Sprint(len(f.Objects))
+	}
+	if counts != "0011111100" {
+		t.Errorf("the yard's objects on each frame are %s", counts)
+	}
+	accepted := 0
+	for _, event := range readLines[command.Event](r, "events.jsonl") {
+		if event.Type == command.Reply && event.OK {
+			accepted++
+		}
+	}
+	if accepted != 3 {
+		t.Errorf("%d commands were accepted, want 3", accepted)
+	}
+	decoded := r.launch("-v fakesink name=out silent=false decodebin name=in ! out. filesrc",
+		"location="+filepath.Join(r.dir, "door.mp4"), "!", "in.")
+	if n := strings.Count(decoded, "last-message = chain"); n != frames {
+		t.Errorf("door.mp4 has %d frames, want %d", n, frames)
+	}
+}
+
+func TestHostsReadWhatTheResultLinesSay(t *testing.T) {
+	r := newRig(t)
+	var want strings.Builder
+	_, results := r.oneBox()
+	for _, f := range results {
+		for _, o := range f.Objects {
+			if m := o.Mask; m != nil {
+				fmt.Fprintln(&want, f.Number, o.Name, m.Box.Min.X, m.Box.Min.Y, m.Box.Max.X, m.Box.Max.Y, len(m.Pix))
+			}
+		}
+	}
+	program := filepath.Join(r.dir, "read-meta")
+	flags := strings.Fields(r.run("pkg-config", "--cflags", "--libs", "gstreamer-1.0"))
+	r.run("cc", append([]string{"-Wall", "-Werror", "hosts/read-meta.c", "-o", program}, flags...)...)
+
+	for host, got := range map[string]string{
+		"Python": r.run("hosts/read-meta.py", r.video, seeds, r.model),
+		"C": r.run(program, "filesrc", "location="+r.video, "!", "decodebin",
+			"!", "masktrack", "name=m", "sink_0::seeds="+seeds, r.model, "!", "fakesink"),
+	} {
+		if got == "" || got != want.String() {
+			t.Errorf("%s prints\n%s\nwant\n%s", host, got, &want)
+		}
+	}
+}
