@@ -6,6 +6,7 @@
 package sam2
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -55,7 +56,7 @@ func Load(dir string) (*Model, error) {
 // ParseConfig reads and checks the text of a config.json.
 func ParseConfig(text []byte) (Config, error) {
 	var c Config
-	if err := json.Unmarshal(text, &c); err != nil {
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &c); err != nil {
 		return c, err
 	}
 	return c, c.check()

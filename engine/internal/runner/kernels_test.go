@@ -1,0 +1,83 @@
+package runner
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/graph"
+	"masktrack/engine/internal/sam2"
+)
+
+// cudaKernels maps "domain op constraint" to the types that the CUDA provider has at the graphs' opsets.
+func cudaKernels(t *testing.T) map[string][]string {
+	text, err := os.ReadFile(filepath.Join(enginetest.Root(t), "testdata", "cuda-kernels.tsv"))
+	must(t, err)
+	kernels := map[string][]string{}
+	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		f := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		domain, opset := strings.TrimPrefix(f[0], "ai.onnx"), graph.Opset
+		if domain == graph.Microsoft {
+			opset = 1
+		}
+		first, _ := strconv.Atoi(f[2])
+		if last, err := strconv.Atoi(f[3]); first <= opset && (err != nil || opset <= last) {
+			kernels[domain+" "+f[1]+" "+f[4]] = strings.Split(f[5], ",")
+		}
+	}
+	return kernels
+}
+
+// constraints says which of a node's values each of its operator's type constraints is about.
+func constraints(n graph.Node) map[string]*graph.Value {
+	switch n.Op {
+	case "Cast":
+		return map[string]*graph.Value{"T1": n.Inputs[0], "T2": n.Outputs[0]}
+	case "Resize":
+		return map[string]*graph.Value{"T1": n.Inputs[0]}
+	case "Gather":
+		return map[string]*graph.Value{"T": n.Inputs[0], "Tind": n.Inputs[1]}
+	case "RotaryEmbedding":
+		return map[string]*graph.Value{"T": n.Inputs[0], "M": n.Inputs[1]}
+	case "LayerNormalization":
+		return map[string]*graph.Value{"T": n.Inputs[0], "U": {Type: graph.Float32}}
+	case "Where":
+		return map[string]*graph.Value{"T": n.Inputs[1]}
+	}
+	return map[string]*graph.Value{"T": n.Inputs[0]}
+}
+
+func TestEveryOperatorHasACUDAKernel(t *testing.T) {
+	model, kernels := miniature(t), cudaKernels(t)
+	seen := map[string]bool{}
+	for _, plan := range CUDAPlans(9, graph.Float16, graph.Float32) {
+		o := options(plan, 64)
+		o.Inspect = func(g *graph.Graph) {
+			for _, n := range g.Nodes {
+				for constraint, v := range constraints(n) {
+					kernel := n.Domain + " " + n.Op + " " + constraint
+					if use := kernel + " " + v.Type.String(); !seen[use] {
+						seen[use] = true
+						if !slices.Contains(kernels[kernel], v.Type.String()) {
+							t.Errorf("%v: the %s graph needs %s, but CUDA has only %v", plan, g.Name, use, kernels[kernel])
+						}
+					}
+				}
+				if g.Name != sam2.Prompt && slices.Contains(n.Outputs[0].Shape, graph.Any) {
+					t.Errorf("%v: %s in the %s graph has no fixed shape", plan, n.Outputs[0].Name, g.Name)
+				}
+			}
+		}
+		open(t, model, o)
+	}
+	if !seen[graph.Microsoft+" MultiHeadAttention T float16"] {
+		t.Error("the graphs were not looked at")
+	}
+}

@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"masktrack/engine/internal/graph"
+	"masktrack/engine/internal/sam2"
+)
+
+// Faults stand in for a GPU on which some plans do not work.
+
+// spoil multiplies the track graph's logits.
+func spoil(g *graph.Graph, factor float32) {
+	if i := slices.IndexFunc(g.Outputs, func(v *graph.Value) bool { return v.Name == sam2.Logits }); g.Name == "track" {
+		logits := g.Outputs[i]
+		logits.Name, g.Outputs = "sound", slices.Delete(g.Outputs, i, i+1)
+		g.Output(sam2.Logits, logits.Mul(g.Scalar(factor).Cast(graph.Float32)))
+	}
+}
+
+// refuseMasks makes the runtime refuse fused attention that has a mask.
+func refuseMasks(g *graph.Graph) {
+	for i, n := range g.Nodes {
+		if n.Op == "MultiHeadAttention" && len(n.Inputs) > 3 {
+			g.Nodes[i].Op = "NoSuchKernel"
+		}
+	}
+}
+
+func TestSelfTestFallsBack(t *testing.T) {
+	model := miniature(t)
+	for _, c := range []struct {
+		name     string
+		fault    func(*graph.Graph)
+		want     string // the plan, or "" for an error
+		failures int
+		says     string
+	}{
+		{"sound", func(*graph.Graph) {}, "fp16 with attention by lengths", 0, ""},
+		{"no fused kernel", refuseMasks, "fp16 with attention by blocks", 2, "NoSuchKernel"},
+		{"overflow in fp16", func(g *graph.Graph) {
+			if g.Float == graph.Float16 {
+				spoil(g, float32(math.Inf(1)))
+			}
+		}, "fp32 with attention by offsets", 3, "not finite"},
+		{"wrong in large batches", func(g *graph.Graph) {
+			if g.Inputs[0].Dim(0) == 8 {
+				spoil(g, -1)
+			}
+		}, "", 4, "in a batch of 8 its mask overlaps the CPU's by only 0.00"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var notices []string
+			o := options(Plan{}, 64)
+			o.Inspect = c.fault
+			r, err := OpenTested(model, o, CUDAPlans(9, graph.Float16, graph.Float32), func(text string) { notices = append(notices, text) })
+			if c.want == "" {
+				if err == nil || !strings.Contains(err.Error(), "fp32 with attention by blocks failed the self-test: "+c.says) {
+					t.Errorf("got error %v", err)
+				}
+			} else {
+				must(t, err)
+				defer r.Close()
+				if r.Plan.String() != c.want || r.Times != (Times{}) {
+					t.Errorf("chose %v with times %v, want %s with none", r.Plan, r.Times, c.want)
+				}
+			}
+			if len(notices) != c.failures || c.failures > 0 && !strings.Contains(notices[0], c.says) {
+				t.Errorf("got notices %q, want %d that say %q", notices, c.failures, c.says)
+			}
+		})
+	}
+}
+
+func TestTooLittleMemoryIsNotRetried(t *testing.T) {
+	o := options(Plan{}, 2048)
+	o.Objects = 1 << 24
+	_, err := OpenTested(miniature(t), o, CUDAPlans(9, graph.Float16), func(text string) { t.Errorf("went on: %s", text) })
+	if !errors.Is(err, ErrMemory) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,51 @@
+package bench
+
+import (
+	"maps"
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"masktrack/engine"
+	"masktrack/engine/enginetest"
+)
+
+func TestMeasureDoesTheWholeLoad(t *testing.T) {
+	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.Miniature(t), Device: "cpu", MaxObjects: 6})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	m, err := Measure(t.Context(), e, Load{Cameras: 2, Objects: 3, WarmUp: FullBank, Frames: 4}, nil)
+	if s := e.Stats(); err != nil || s.Frame.Items != 40 || s.Prompt.Items != 6 || s.Track.Items != 114 || m.Batch != 1 {
+		t.Errorf("got %+v after %+v, %v", m, s, err)
+	}
+	if _, err := Measure(t.Context(), e, Load{Cameras: 1, Objects: 7, Frames: 1}, nil); err == nil || !strings.Contains(err.Error(), "max-objects") {
+		t.Errorf("a load with a refused seed gave %v", err)
+	}
+}
+
+// On the CPU every node is one that would have fallen back, so this reads the runtime's real profiles.
+func TestFallbacksAreFoundInRealProfiles(t *testing.T) {
+	config := engine.Config{Model: enginetest.Miniature(t), Device: "cpu", ProfileDir: t.TempDir()}
+	v, err := Check(t.Context(), config, Load{Cameras: 2, Objects: 2, Frames: 3}, nil)
+	if err != nil || v.MinIoU != 1 || !v.Passed() {
+		t.Fatalf("got %+v, %v", v, err)
+	}
+	nodes, err := fallbacks(os.DirFS(config.ProfileDir))
+	if err != nil || nodes["memorize memory_bank_updated"] != "ScatterND" {
+		t.Errorf("got %d nodes without the bank's ScatterND, %v", len(nodes), err)
+	}
+}
+
+func TestFallbacksLeaveOutTheGPUsNodes(t *testing.T) {
+	nodes, err := fallbacks(fstest.MapFS{"track-4_date.json": {Data: []byte(`[
+		{"name":"model_run","args":{}},
+		{"name":"Gemm_1_kernel_time","args":{"op_name":"Gemm","provider":"CUDAExecutionProvider"}},
+		{"name":"Memcpy_kernel_time","args":{"op_name":"MemcpyToHost","provider":"CUDAExecutionProvider"}},
+		{"name":"Resize_2_kernel_time","args":{"op_name":"Resize","provider":"CPUExecutionProvider"}}]`)}})
+	if want := map[string]string{"track Memcpy": "MemcpyToHost", "track Resize_2": "Resize"}; err != nil || !maps.Equal(nodes, want) {
+		t.Errorf("got %v, %v", nodes, err)
+	}
+}
