@@ -28,6 +28,8 @@ type Config struct {
 	// Threads is how many threads the CPU's operators use. By default it is all the cores that the process may use.
 	Threads int
 
+	// Search is "auto" or "whole", the published model on the whole picture.
+	Search string
 	// InputSize is the side of the model's picture, a multiple of 32. By default it is what the model was trained on.
 	InputSize int
 	// MaxObjects is how many objects can be tracked at once, over all cameras. Their memory is reserved by Open.
@@ -57,6 +59,7 @@ func (c Config) complete() (Config, error) {
 	c.Model = cmp.Or(c.Model, DefaultModel)
 	c.Device = cmp.Or(c.Device, auto)
 	c.Precision = cmp.Or(c.Precision, auto)
+	c.Search = cmp.Or(c.Search, auto)
 	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
 	c.MaxObjects = cmp.Or(c.MaxObjects, DefaultMaxObjects)
 	if c.Notify == nil {
@@ -68,6 +71,8 @@ func (c Config) complete() (Config, error) {
 		return c, fmt.Errorf("device %q is unknown: use auto, cpu, cuda or cuda:N", c.Device)
 	case c.Precision != auto && c.Precision != fp16 && c.Precision != fp32:
 		return c, fmt.Errorf("precision %q is unknown: use auto, fp32 or fp16", c.Precision)
+	case c.Search != auto && c.Search != "whole":
+		return c, fmt.Errorf("search %q is unknown: use auto or whole", c.Search)
 	case c.Precision == fp16 && c.Device == cpu:
 		return c, fmt.Errorf("precision %s needs a GPU: use fp32 or auto on the CPU", fp16)
 	case c.Threads < 0 || c.Threads > maxThreads:

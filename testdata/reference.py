@@ -20,7 +20,14 @@ REPOSITORY, REVISION = "facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e1799
 SAMPLES, STRIDE = 48, 7919  # a prime stride visits every channel and all of the picture
 
 # Input size, kind of seed, frames. 256 pads Hiera's windows and 224 does not; 19 frames wrap both of the bank's rings.
-CASES = [(256, "box", 19), (256, "click", 2), (256, "clicks", 2), (256, "mask", 2), (224, "hidden", 5), (1024, "box", 2)]
+CASES = [
+    (256, "box", 19),
+    (256, "click", 2),
+    (256, "clicks", 2),
+    (256, "mask", 2),
+    (224, "hidden", 5),
+    (1024, "box", 2),
+]
 HIDDEN_FRAMES = (2, 3)  # on which the disc is not drawn, in the case of that name
 
 

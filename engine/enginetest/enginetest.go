@@ -29,7 +29,7 @@ func Runtime(tb testing.TB) {
 	tb.Helper()
 	path := filepath.Join(Root(tb), ".deps", "onnxruntime", ort.LibraryName)
 	if _, err := os.Stat(path); err == nil && os.Getenv(ort.LibraryVariable) == "" {
-		if err := os.Setenv(ort.LibraryVariable, path); err != nil {
+		if err := os.Setenv(ort.LibraryVariable, path); err != nil { //nolint:usetesting // parallel tests call this too
 			tb.Fatal(err)
 		}
 	}
