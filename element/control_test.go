@@ -111,7 +111,8 @@ func TestBadCommandsDisturbNothingElse(t *testing.T) {
 		"a": "", "mended": "", "camera": `line 3: unknown camera "attic"`, "empty": "line 4", "outside": "line 5",
 		"rle": "line 6", "late": "line 9: the camera's stream ended",
 	})
-	if replies, warned := eventsOf(t, p, command.Reply), p.Messages(gsttest.Warning); len(replies) != 10 || len(warned) != 8 {
+	replies, warned := eventsOf(t, p, command.Reply), p.Messages(gsttest.Warning)
+	if len(replies) != 10 || len(warned) != 8 {
 		t.Errorf("%d replies and the warnings %q, want 10 and 8", len(replies), warned)
 	}
 	wantText(t, warnings(p), "control line 2: ", "control line 7: ", "control line 8: ")

@@ -87,9 +87,10 @@ func (p *eventsPad) activate(active bool) {
 	}()
 }
 
-// wait waits for the goroutine of a deactivated pad to end.
-func (p *eventsPad) wait() {
+// stop ends the pad's goroutine, and waits for it.
+func (p *eventsPad) stop() {
 	if s := p.sender.Load(); s != nil {
+		s.cancel()
 		<-s.done
 	}
 }

@@ -71,17 +71,14 @@ func (t *tracker) addCamera(template, name string) *camera {
 func (t *tracker) placeCamera(template, name string) *camera {
 	t.padsMu.Lock()
 	defer t.padsMu.Unlock()
-	taken := func(n uint32) bool {
-		return slices.ContainsFunc(t.cameras, func(c *camera) bool { return c.number == n })
-	}
 	var number uint32
 	if name == "" || name == template {
-		for taken(number) {
+		for t.numbers[number] {
 			number++
 		}
 	} else {
 		n, err := strconv.ParseUint(strings.TrimPrefix(name, strings.TrimSuffix(template, "%u")), 10, 32)
-		if number = uint32(n); err != nil || taken(number) {
+		if number = uint32(n); err != nil || t.numbers[number] {
 			return nil
 		}
 	}
@@ -90,6 +87,7 @@ func (t *tracker) placeCamera(template, name string) *camera {
 		settings.Name = fmt.Sprint(number)
 	}
 	delete(t.kept, number)
+	t.numbers[number] = true
 	c := newCamera(t, number, settings)
 	t.cameras = append(t.cameras, c)
 	return c
@@ -116,7 +114,11 @@ func (t *tracker) removeCamera(c *camera) {
 	t.element.ChildRemoved(c.sink)
 	t.element.RemovePad(c.sink) // first, so that no thread is inside it when the source pad goes
 	t.element.RemovePad(c.src)
-	t.announce(c.place.Remove())
+	refusals := c.place.Remove()
+	t.padsMu.Lock()
+	delete(t.numbers, c.number)
+	t.padsMu.Unlock()
+	t.announce(refusals)
 	t.followCameras()
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"masktrack/element/internal/gsttest"
@@ -110,6 +111,24 @@ func TestCamerasComeAndGoWhilePlaying(t *testing.T) {
 	}
 	if pad := m.Request("sink_1"); pad.Get("camera") != "1" || pad.Get("seeds") != "" {
 		t.Error("a pad inherited the settings of one that had carried a stream")
+	}
+}
+
+func TestPadsCanBeRequestedFromSeveralThreads(t *testing.T) {
+	rig := newHandFed(t, "")
+	m := rig.Element("m")
+	var threads sync.WaitGroup
+	for range 4 {
+		threads.Go(func() {
+			for range 200 {
+				m.Release(m.Request("sink_%u"))
+			}
+		})
+	}
+	rig.step()
+	threads.Wait()
+	if n := m.PadCount(); n != 2 {
+		t.Errorf("%d pads are left, want 2", n)
 	}
 }
 

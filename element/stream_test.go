@@ -51,8 +51,9 @@ func TestQoSStopsAtTheElement(t *testing.T) {
 	p.Reach(gsttest.Paused)
 	p.Element("sink").Pad("sink").SendLateness()
 	p.Seek(0)
-	if !slices.Contains(before.all(), "qos") || slices.Contains(after.all(), "qos") || !slices.Contains(after.all(), "seek") {
-		t.Errorf("of the events %q, %q went upstream", before.all(), after.all())
+	sent, passed := before.all(), after.all()
+	if !slices.Contains(sent, "qos") || slices.Contains(passed, "qos") || !slices.Contains(passed, "seek") {
+		t.Errorf("of the events %q, %q went upstream", sent, passed)
 	}
 }
 

@@ -30,6 +30,7 @@ type tracker struct {
 	padsMu  sync.Mutex
 	cameras []*camera
 	control *controlPad
+	numbers map[uint32]bool        // in use, from before a camera's pads are added until after they are removed
 	kept    map[uint32]padSettings // of released pads that never carried a stream, by number
 
 	courseMu sync.Mutex     // makes looking at the cameras and ending the events stream one step
@@ -46,7 +47,7 @@ type run struct {
 
 // New implements glib.GoObjectSubclass.
 func (*tracker) New() glib.GoObjectSubclass {
-	t := &tracker{kept: map[uint32]padSettings{}}
+	t := &tracker{numbers: map[uint32]bool{}, kept: map[uint32]padSettings{}}
 	t.value = defaultTrackSettings
 	return t
 }
@@ -140,11 +141,12 @@ func describe(ready command.Event) string {
 func (t *tracker) stop() {
 	for _, c := range t.cameraList() {
 		if s := c.stream.Load(); s != nil {
+			s.close() // a pad that was requested during this state change is still active
 			<-s.done
 		}
 	}
 	if p := t.events.Load(); p != nil {
-		p.wait()
+		p.stop()
 	}
 	r := t.run.Swap(nil)
 	t.announce(t.desk.Stop())

@@ -36,8 +36,8 @@ func newRig(t *testing.T) rig {
 	dir := t.TempDir()
 	r := rig{t, dir, filepath.Join(dir, "a clip.mp4"), "model=" + enginetest.Miniature(t)}
 	// At this width the decoder pads its rows.
-	r.launch(fmt.Sprintf("videotestsrc num-buffers=%d ! video/x-raw,format=I420,width=162,height=90 ! x264enc ! mp4mux ! filesink",
-		frames), "location="+r.video)
+	r.launch(fmt.Sprintf("videotestsrc num-buffers=%d ! video/x-raw,format=I420,width=162,height=90", frames)+
+		" ! x264enc ! mp4mux ! filesink", "location="+r.video)
 	return r
 }
 
@@ -133,8 +133,8 @@ func TestTwoCameras(t *testing.T) {
 	if accepted != 3 {
 		t.Errorf("%d commands were accepted, want 3", accepted)
 	}
-	decoded := r.launch("-v fakesink name=out silent=false decodebin name=in ! out. filesrc",
-		"location="+filepath.Join(r.dir, "door.mp4"), "!", "in.")
+	decoded := r.launch("-v filesrc", "location="+filepath.Join(r.dir, "door.mp4"),
+		"!", "decodebin", "!", "fakesink", "silent=false")
 	if n := strings.Count(decoded, "last-message = chain"); n != frames {
 		t.Errorf("door.mp4 has %d frames, want %d", n, frames)
 	}

@@ -11,13 +11,15 @@ import (
 	"masktrack/element"
 )
 
+// GStreamer derives the names of these two functions from the name of the library's file.
+
 //export gst_plugin_masktrack_get_desc
-func gst_plugin_masktrack_get_desc() unsafe.Pointer { //nolint:revive // GStreamer derives this name from the file's
+func gst_plugin_masktrack_get_desc() unsafe.Pointer {
 	return element.PluginDesc()
 }
 
 //export gst_plugin_masktrack_register
-func gst_plugin_masktrack_register() { //nolint:revive // the name that GST_PLUGIN_STATIC_REGISTER calls
+func gst_plugin_masktrack_register() {
 	if err := element.Register(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}

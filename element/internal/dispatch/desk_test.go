@@ -57,7 +57,8 @@ func TestTheWaitingRoomHasALimit(t *testing.T) {
 	for range command.MaxQueued + maxEarlyRefusals + 1 {
 		refused += len(d.Submit(command.Command{Op: command.Drop}, nil))
 	}
-	if atStart, atStop := len(d.Start()), len(d.Stop()); refused != 1 || atStart != maxEarlyRefusals || atStop != command.MaxQueued {
+	atStart, atStop := len(d.Start()), len(d.Stop())
+	if refused != 1 || atStart != maxEarlyRefusals || atStop != command.MaxQueued {
 		t.Errorf("%d were refused at once, %d at the start and %d at the end", refused, atStart, atStop)
 	}
 }

@@ -25,7 +25,7 @@ var literals sync.Map // of string to *C.gchar
 func literal(s string) *C.gchar {
 	p, ok := literals.Load(s)
 	if !ok {
-		p, _ = literals.LoadOrStore(s, (*C.gchar)(C.CString(s)))
+		p, _ = literals.LoadOrStore(s, C.CString(s))
 	}
 	return p.(*C.gchar)
 }
