@@ -56,6 +56,7 @@ linters:
             - masktrack/engine$
             - masktrack/engine/command$
             - masktrack/engine/mask$
+            - masktrack/internal/scale$
             - masktrack/internal/version$
             - masktrack/overlay$
           deny: [{ pkg: masktrack/, desc: the elements are built on the engine and the overlay }]

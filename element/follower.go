@@ -9,9 +9,9 @@ import (
 
 	"masktrack/element/internal/dispatch"
 	"masktrack/element/internal/meta"
-	"masktrack/element/internal/scale"
 	"masktrack/engine"
 	"masktrack/engine/mask"
+	"masktrack/internal/scale"
 	"masktrack/overlay"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/gsttest"
-	"masktrack/element/internal/scale"
+	"masktrack/internal/scale"
 )
 
 // modelsView returns the RGB that the engine would get from a frame.
