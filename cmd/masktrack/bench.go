@@ -29,7 +29,7 @@ func benchmark(ctx context.Context, args []string, c console) error {
 	frames := flags.Int("frames", 8, "frames to time, or to check, on each camera")
 	check := flags.Bool("check", false, "compare the device's masks with the CPU's in fp32, and list nodes that fell back to the CPU")
 	flags.StringVar(&config.ProfileDir, "profile", "", "leave ONNX Runtime's profile of each graph in this `folder`")
-	if err := parse(flags, args, false, benchSynopsis, c); err != nil {
+	if err := parse(flags, args, benchSynopsis, c); err != nil {
 		return err
 	}
 	if *frames < 1 {

@@ -15,7 +15,7 @@ import (
 func doctor(ctx context.Context, args []string, c console) error {
 	flags := flag.NewFlagSet("doctor", flag.ContinueOnError)
 	config := engineFlags(flags, c)
-	if err := parse(flags, args, false, "doctor [OPTIONS]\n\nChecks what tracking needs, and says how to mend what is wrong.\n", c); err != nil {
+	if err := parse(flags, args, "doctor [OPTIONS]\n\nChecks what tracking needs, and says how to mend what is wrong.\n", c); err != nil {
 		return err
 	}
 	findings, err := engine.Diagnose(ctx, *config)

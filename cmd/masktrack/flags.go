@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"image"
 	"io"
 	"strconv"
 	"strings"
@@ -11,21 +12,33 @@ import (
 	"masktrack/engine"
 )
 
-// parse reads a verb's options. For --help it prints the synopsis and the options, and returns flag.ErrHelp.
-func parse(flags *flag.FlagSet, args []string, operands bool, synopsis string, c console) error {
-	flags.SetOutput(io.Discard)
-	switch err := flags.Parse(args); {
-	case errors.Is(err, flag.ErrHelp):
-		c.printf("usage: masktrack %s\n", synopsis)
-		flags.SetOutput(c.out)
-		flags.PrintDefaults()
-		return err
-	case err != nil:
-		return usageError{err}
-	case flags.NArg() > 0 && !operands:
-		return usageError{fmt.Errorf("%q is not an option", flags.Arg(0))}
+// parse reads the options of a verb that takes nothing else.
+func parse(flags *flag.FlagSet, args []string, synopsis string, c console) error {
+	operands, err := parseWithOperands(flags, args, synopsis, c)
+	if len(operands) > 0 {
+		return usageError{fmt.Errorf("%q is not an option", operands[0])}
 	}
-	return nil
+	return err
+}
+
+// parseWithOperands reads a verb's options, which may stand before or after its operands. For --help it prints the
+// synopsis and the options, and returns flag.ErrHelp.
+func parseWithOperands(flags *flag.FlagSet, args []string, synopsis string, c console) (operands []string, err error) {
+	flags.SetOutput(io.Discard)
+	for {
+		switch err := flags.Parse(args); {
+		case errors.Is(err, flag.ErrHelp):
+			c.printf("usage: masktrack %s\n", synopsis)
+			flags.SetOutput(c.out)
+			flags.PrintDefaults()
+			return nil, err
+		case err != nil:
+			return nil, usageError{err}
+		case flags.NArg() == 0:
+			return operands, nil
+		}
+		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
+	}
 }
 
 // engineFlags adds the options that the element's properties of the same names have.
@@ -57,5 +70,38 @@ func (n *numbers) Set(text string) error {
 		}
 		*n = append(*n, int(x))
 	}
+	return nil
+}
+
+// words is an option such as whole,near.
+type words []string
+
+func (w *words) String() string { return strings.Join(*w, ",") }
+
+func (w *words) Set(text string) error {
+	*w = nil
+	for field := range strings.SplitSeq(text, ",") {
+		if field = strings.TrimSpace(field); field == "" {
+			return errors.New("the list has an empty item")
+		}
+		*w = append(*w, field)
+	}
+	return nil
+}
+
+// frameSize is an option such as 3840x2160.
+type frameSize image.Point
+
+func (s *frameSize) String() string { return fmt.Sprintf("%dx%d", s.X, s.Y) }
+
+func (s *frameSize) Set(text string) error {
+	const largest = 8192
+	width, height, _ := strings.Cut(text, "x")
+	x, errX := strconv.Atoi(width)
+	y, errY := strconv.Atoi(height)
+	if errX != nil || errY != nil || min(x, y) < 1 || max(x, y) > largest {
+		return fmt.Errorf("use WIDTHxHEIGHT, each from 1 to %d", largest)
+	}
+	s.X, s.Y = x, y
 	return nil
 }

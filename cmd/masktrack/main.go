@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,6 +19,7 @@ const usage = `usage: masktrack VERB [OPTIONS]
 
   pull      download a model, or mend a damaged copy
   doctor    check the runtime, the GPU, the model and the plugin
+  eval      score tracking against labelled clips in the DAVIS layout
   bench     measure frames a second, or check a device's masks
   version   print the version
 
@@ -29,6 +31,9 @@ type console struct{ out, log io.Writer }
 
 func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format, args...) }
 func (c console) logf(format string, args ...any)   { _, _ = fmt.Fprintf(c.log, format, args...) }
+
+// printJSON prints a result as one line.
+func (c console) printJSON(result any) error { return json.NewEncoder(c.out).Encode(result) }
 
 // A usageError is a mistake on the command line.
 type usageError struct{ error }
@@ -51,6 +56,8 @@ func run(ctx context.Context, args []string, c console) int {
 		err = pull(ctx, args[1:], c)
 	case "doctor":
 		err = doctor(ctx, args[1:], c)
+	case "eval":
+		err = evaluate(ctx, args[1:], c)
 	case "bench":
 		err = benchmark(ctx, args[1:], c)
 	case "version", "--version":

@@ -12,10 +12,10 @@ func pull(ctx context.Context, args []string, c console) error {
 	flags := flag.NewFlagSet("pull", flag.ContinueOnError)
 	synopsis := "pull [MODEL...]\n\nDownloads what is missing or damaged, and prints each model's folder.\nModels: " +
 		strings.Join(engine.Models(), ", ") + ". The default is " + engine.DefaultModel + "."
-	if err := parse(flags, args, true, synopsis, c); err != nil {
+	names, err := parseWithOperands(flags, args, synopsis, c)
+	if err != nil {
 		return err
 	}
-	names := flags.Args()
 	if len(names) == 0 {
 		names = []string{engine.DefaultModel}
 	}

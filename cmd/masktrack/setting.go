@@ -1,0 +1,25 @@
+package main
+
+import (
+	"fmt"
+
+	"masktrack/engine"
+)
+
+// A setting is how the engine behind a result was running.
+type setting struct {
+	Model     string `json:"model"`
+	Search    string `json:"search"`
+	InputSize int    `json:"input_size"`
+	Device    string `json:"device"`
+	Precision string `json:"precision"`
+}
+
+func describe(e *engine.Engine, config engine.Config) setting {
+	ready := e.Ready()
+	return setting{ready.Model, config.Search, ready.InputSize, ready.Device, ready.Precision}
+}
+
+func (s setting) String() string {
+	return fmt.Sprintf("%s at %d with search=%s on %s in %s", s.Model, s.InputSize, s.Search, s.Device, s.Precision)
+}

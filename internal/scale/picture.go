@@ -1,0 +1,55 @@
+package scale
+
+import (
+	"image"
+
+	"masktrack/overlay"
+)
+
+// A Picture is a Source as the engine takes it. A camera's pictures should share one Scaler.
+type Picture struct {
+	Source Source
+	Scaler *Scaler
+}
+
+// Scale implements engine.Picture.
+func (p Picture) Scale(dst []byte, width, height int, region image.Rectangle) error {
+	return p.Scaler.Scale(dst, image.Pt(width, height), p.Source, region)
+}
+
+// subsampling is how far each ratio shifts x and y to reach a chroma sample.
+var subsampling = map[image.YCbCrSubsampleRatio][2]uint{
+	image.YCbCrSubsampleRatio444: {0, 0},
+	image.YCbCrSubsampleRatio422: {1, 0},
+	image.YCbCrSubsampleRatio420: {1, 1},
+	image.YCbCrSubsampleRatio440: {0, 1},
+	image.YCbCrSubsampleRatio411: {2, 0},
+	image.YCbCrSubsampleRatio410: {2, 1},
+}
+
+// YCbCr describes a decoded JPEG, whose bounds start at the origin. It copies no pixels.
+func YCbCr(img *image.YCbCr) Source {
+	shift := subsampling[img.SubsampleRatio]
+	return Source{Picture: overlay.Picture{
+		Width: img.Rect.Dx(), Height: img.Rect.Dy(), YUV: true, Depth: 8, FullRange: true,
+		Components: []overlay.Component{
+			{Pix: img.Y, Stride: img.YStride, Step: 1},
+			{Pix: img.Cb, Stride: img.CStride, Step: 1, ShiftX: shift[0], ShiftY: shift[1]},
+			{Pix: img.Cr, Stride: img.CStride, Step: 1, ShiftX: shift[0], ShiftY: shift[1]},
+		},
+	}}
+}
+
+// NV12 describes a frame from a video decoder: limited-range BT.709, with even sides and no padding. It copies no
+// pixels.
+func NV12(pix []byte, width, height int) Source {
+	chroma := pix[width*height:]
+	return Source{CositedX: true, Picture: overlay.Picture{
+		Width: width, Height: height, YUV: true, Depth: 8, Kr: 0.2126, Kb: 0.0722,
+		Components: []overlay.Component{
+			{Pix: pix, Stride: width, Step: 1},
+			{Pix: chroma, Stride: width, Step: 2, ShiftX: 1, ShiftY: 1},
+			{Pix: chroma[1:], Stride: width, Step: 2, ShiftX: 1, ShiftY: 1},
+		},
+	}}
+}
