@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"image"
-	"image/png"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
-	"masktrack/engine/command"
 	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
+	"masktrack/internal/eval"
 )
 
 var sequences = []string{"blackswan", "horsejump-high", "kite-surf", "libby", "scooter-black"}
@@ -65,13 +62,17 @@ func launch(t *testing.T, properties string, sequences []string, boxes bool, fra
 	args := append([]string{"--quiet", "masktrack", "name=m", "device=cpu", "model=" + enginetest.RealModel(t)}, strings.Fields(properties)...)
 	var branches []string
 	var commands bytes.Buffer
+	clips, err := eval.Find(davis, sequences)
+	must(t, err)
 	for i, sequence := range sequences {
 		args = append(args, fmt.Sprintf("sink_%d::camera=%s", i, sequence))
 		branches = append(branches,
 			"multifilesrc", "location="+filepath.Join(davis, "JPEGImages/480p", sequence, "%05d.jpg"), fmt.Sprint("num-buffers=", frames),
 			"caps=image/jpeg,framerate=24/1", "!", "jpegdec", "!", fmt.Sprint("m.sink_", i),
 			fmt.Sprint("m.src_", i), "!", "maskenc", "!", "filesink", "location="+filepath.Join(dir, sequence))
-		for _, cmd := range seeds(t, filepath.Join(davis, "Annotations/480p", sequence, "00000.png"), boxes) {
+		first, err := clips[i].Labels(0)
+		must(t, err)
+		for _, cmd := range first.Seeds(boxes) {
 			cmd.Camera = sequence
 			must(t, json.NewEncoder(&commands).Encode(cmd))
 		}
@@ -86,31 +87,6 @@ func launch(t *testing.T, properties string, sequences []string, boxes bool, fra
 		t.Fatalf("%v: %s", err, out)
 	}
 	return dir
-}
-
-// seeds has a command for each index in a palette picture.
-func seeds(t *testing.T, path string, boxes bool) (commands []command.Command) {
-	data, err := os.ReadFile(path)
-	must(t, err)
-	img, err := png.Decode(bytes.NewReader(data))
-	must(t, err)
-	labels := img.(*image.Paletted)
-	for index := byte(1); bytes.IndexByte(labels.Pix, index) >= 0; index++ {
-		pix := make([]byte, len(labels.Pix))
-		for i, label := range labels.Pix {
-			if label == index {
-				pix[i] = 1
-			}
-		}
-		m, cmd := mask.New(labels.Rect, pix), command.Command{Op: command.Seed, Name: strconv.Itoa(int(index))}
-		if boxes {
-			cmd.Box = &[4]float64{float64(m.Box.Min.X), float64(m.Box.Min.Y), float64(m.Box.Max.X), float64(m.Box.Max.Y)}
-		} else {
-			cmd.Mask = new(m.RLE(labels.Rect.Dx(), labels.Rect.Dy()))
-		}
-		commands = append(commands, cmd)
-	}
-	return commands
 }
 
 // readMasks reads each line's masks by name.

@@ -27,6 +27,8 @@ type Report struct {
 	WallSeconds  float64 `json:"wall_seconds"`  // with decoding and scoring
 	TrackSeconds float64 `json:"track_seconds"` // from decoded frames to finished masks
 	ModelSeconds float64 `json:"model_seconds"` // in the model's stages alone
+
+	Steps []float64 `json:"step_seconds"` // each frame's part of TrackSeconds, in order
 }
 
 // A run is a Plan under way.
@@ -117,7 +119,8 @@ func (r *run) play(ctx context.Context, c clip) error {
 func (r *run) track(ctx context.Context, camera *engine.Camera, frame engine.Frame) (mask.Frame, error) {
 	start := time.Now()
 	result, err := camera.Track(ctx, frame)
-	r.report.TrackSeconds += time.Since(start).Seconds()
+	took := time.Since(start).Seconds()
+	r.report.TrackSeconds, r.report.Steps = r.report.TrackSeconds+took, append(r.report.Steps, took)
 	for _, event := range result.Events {
 		if err == nil && event.Type == command.Reply && !event.OK {
 			err = errors.New(event.Error)
