@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
-	"maps"
+	"image"
 	"slices"
 	"time"
 
@@ -15,103 +14,129 @@ import (
 
 const benchSynopsis = `bench [OPTIONS]
 
-Tracks drawn objects with full banks, for every combination of the lists given. It prints frames a second over all
-cameras, and the milliseconds that each stage takes for one picture or one object.
+Tracks drawn objects with full banks, from decoded 1080p NV12 frames to finished masks, for every combination of the
+lists given. It prints frames a second over all cameras, how long a camera waits for a frame's masks, the milliseconds
+that each stage takes for one view or one object, and the peak memory.
 `
+
+var objectSizes = map[string]image.Point{"small": bench.Small, "large": bench.Large}
+
+// A workload is a load as the command line names it.
+type workload struct {
+	ObjectSize string `json:"object_size"`
+	Cameras    int    `json:"cameras"`
+	Objects    int    `json:"objects"`
+	WarmUp     int    `json:"warm_up"`
+	Frames     int    `json:"frames"`
+}
+
+func (w workload) load() bench.Load {
+	return bench.Load{Cameras: w.Cameras, Objects: w.Objects, ObjectSize: objectSizes[w.ObjectSize], WarmUp: w.WarmUp, Frames: w.Frames}
+}
+
+// follow shows the load's progress on a bar.
+func (w workload) follow(bar *progressBar) func(done, total int) {
+	label := fmt.Sprintf("%d × %d %s", w.Cameras, w.Objects, w.ObjectSize)
+	return func(done, total int) { bar.show(label, done, total) }
+}
 
 func benchmark(ctx context.Context, args []string, c console) error {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	config := engineFlags(flags, c)
+	searches, kinds := words{"auto"}, words{"large"}
 	sizes, cameras, objects := numbers(nil), numbers{1}, numbers{1}
-	flags.Var(&sizes, "input-size", "a `list` of input sizes, such as 512,1024 (default the model's own)")
+	flags.Var(&searches, "search", "a `list` of searches, from auto, whole and near")
+	flags.Var(&sizes, "input-size", "a `list` of input sizes, such as 512,1024 (default the engine's choice)")
+	flags.Var(&kinds, "object-size", "a `list` of object sizes, from small (80x200) and large (600x640)")
 	flags.Var(&cameras, "cameras", "a `list` of numbers of cameras")
 	flags.Var(&objects, "objects", "a `list` of numbers of objects on each camera")
+	warmUp := flags.Int("warm-up", bench.FullBank, "frames that fill the banks before any is timed")
 	frames := flags.Int("frames", 8, "frames to time, or to check, on each camera")
 	check := flags.Bool("check", false, "compare the device's masks with the CPU's in fp32, and list nodes that fell back to the CPU")
+	asJSON := flags.Bool("json", false, "print a line of JSON for each combination, not a table")
 	flags.StringVar(&config.ProfileDir, "profile", "", "leave ONNX Runtime's profile of each graph in this `folder`")
-	if err := parse(flags, args, benchSynopsis, c); err != nil {
+	switch err := parse(flags, args, benchSynopsis, c); {
+	case err != nil:
 		return err
-	}
-	if *frames < 1 {
+	case *frames < 1:
 		return usageError{fmt.Errorf("--frames is %d, and must be at least 1", *frames)}
+	case *warmUp < 1:
+		return usageError{fmt.Errorf("--warm-up is %d, and must be at least 1, for the seeds", *warmUp)}
 	}
-	var loads []bench.Load
-	for _, n := range cameras {
-		for _, m := range objects {
-			loads = append(loads, bench.Load{Cameras: n, Objects: m, Frames: *frames})
+	var loads []workload
+	for _, kind := range kinds {
+		if _, ok := objectSizes[kind]; !ok {
+			return usageError{fmt.Errorf("--object-size has %q, and takes small or large", kind)}
+		}
+		for _, n := range cameras {
+			for _, m := range objects {
+				loads = append(loads, workload{kind, n, m, *warmUp, *frames})
+			}
 		}
 	}
 	config.MaxObjects = slices.Max(cameras) * slices.Max(objects)
 	if sizes == nil {
 		sizes = numbers{0}
 	}
-	for _, config.InputSize = range sizes {
-		do := measure
-		if *check {
-			do = compare
-		}
-		if err := do(ctx, *config, loads, c); err != nil {
-			return err
+	do := measure
+	if *check {
+		do = compare
+	}
+	for _, config.Search = range searches {
+		for _, config.InputSize = range sizes {
+			if err := do(ctx, *config, loads, *asJSON, c); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func measure(ctx context.Context, config engine.Config, loads []bench.Load, c console) error {
+// A timing is one row of bench's table.
+type timing struct {
+	setting
+	workload
+	bench.Measurement
+	StartUp    float64 `json:"start_up_seconds"`
+	PeakMemory int64   `json:"peak_memory_bytes"` // since the engine was opened
+}
+
+const timingHeader = "object  size cameras objects  frames/s   step ms    p99 ms  views   view ms  track ms memorize ms  batch   IoU peak MB\n"
+
+func (t timing) print(c console) {
+	c.printf("%-6s %5d %7d %7d %9.3f %9.2f %9.2f %6.1f %9.2f %9.2f %11.2f %6.1f %5.2f %7d\n",
+		t.ObjectSize, t.InputSize, t.Cameras, t.Objects, t.FramesPerSecond, t.StepMedian, t.StepP99,
+		t.Views, t.View, t.Track, t.Memorize, t.Batch, t.IoU, t.PeakMemory/1e6)
+}
+
+// measure times the loads on one engine.
+func measure(ctx context.Context, config engine.Config, loads []workload, asJSON bool, c console) error {
+	bench.ResetPeakMemory()
 	start := time.Now()
 	e, err := engine.Open(ctx, config)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	ready := e.Ready()
-	c.printf("%s at %d on %s in %s, ready in %.1f s: %s\n",
-		ready.Model, ready.InputSize, ready.Device, ready.Precision, time.Since(start).Seconds(), ready.Reason)
-	c.printf("%6s %8s %8s %10s %10s %10s %12s %6s\n", "size", "cameras", "objects", "frames/s", "frame ms", "track ms", "memorize ms", "batch")
-	for _, load := range loads {
-		load.WarmUp = bench.FullBank
-		m, err := bench.Measure(ctx, e, load, progress(load, c))
-		if err != nil {
-			return err
-		}
-		c.printf("%6d %8d %8d %10.3f %10.2f %10.2f %12.2f %6.1f\n", ready.InputSize, load.Cameras, load.Objects, m.FramesPerSecond,
-			milliseconds(m.Frame), milliseconds(m.Track), milliseconds(m.Memorize), m.Batch)
+	t := timing{setting: describe(e.Ready(), config), StartUp: time.Since(start).Seconds()}
+	if !asJSON {
+		c.printf("%s, ready in %.1f s: %s\n%s", t.setting, t.StartUp, e.Ready().Reason, timingHeader)
 	}
-	return nil
-}
-
-func compare(ctx context.Context, config engine.Config, loads []bench.Load, c console) error {
-	for _, load := range loads {
-		v, err := bench.Check(ctx, config, load, progress(load, c))
+	for _, t.workload = range loads {
+		bar := newProgressBar(c)
+		t.Measurement, err = bench.Measure(ctx, e, t.load(), t.follow(bar))
+		bar.clear()
 		if err != nil {
 			return err
 		}
-		c.printf("%s at %d on %s in %s, %d cameras × %d objects × %d frames: IoU with CPU fp32 has mean %.4f and minimum %.4f\n",
-			v.Ready.Model, v.Ready.InputSize, v.Ready.Device, v.Ready.Precision, load.Cameras, load.Objects, load.Frames, v.MeanIoU, v.MinIoU)
-		if v.Ready.Device == "cpu" {
-			c.printf("no GPU was checked: %s\n", v.Ready.Reason)
-		} else {
-			c.printf("%d nodes fell back to the CPU\n", len(v.OnCPU))
+		if t.PeakMemory, err = bench.PeakMemory(); err != nil {
+			return err
 		}
-		for _, node := range slices.Sorted(maps.Keys(v.OnCPU)) {
-			c.printf("  %s (%s)\n", node, v.OnCPU[node])
-		}
-		if !v.Passed() {
-			return errors.New("the check failed: try --precision fp32, and report the output above")
+		if !asJSON {
+			t.print(c)
+		} else if err := c.printJSON(t); err != nil {
+			return err
 		}
 	}
 	return nil
 }
-
-// progress tells of a run every few seconds, so that a quick one says nothing.
-func progress(load bench.Load, c console) func(done, total int) {
-	last := time.Now()
-	return func(done, total int) {
-		if time.Since(last) > 5*time.Second {
-			last = time.Now()
-			c.logf("  %d × %d: frame %d of %d\n", load.Cameras, load.Objects, done, total)
-		}
-	}
-}
-
-func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

@@ -34,12 +34,39 @@ func TestVerbs(t *testing.T) {
 		{"bench 512", 2, `"512" is not an option`},
 		{"bench --input-size 100", 1, `input-size 100 is not allowed`},
 		{"bench --device cpu --model MODEL --input-size 64,96 --cameras 1,2 --objects 3 --frames 2", 0, `(?s) 64 +1 +3 .* 64 +2 +3 .* 96 +1 +3 .* 96 +2 +3 +\d`},
+		{"bench --warm-up 0", 2, `at least 1`},
+		{"bench --object-size huge", 2, `"huge", and takes small or large`},
+		{"bench --search far", 1, `search "far" is unknown`},
+		{"bench --device cpu --model MODEL --search whole,auto --object-size small,large --warm-up 1 --frames 1 --json", 0,
+			`^(\{.*"whole".*\}\n){2}\{.*"auto".*"small".*\n\{.*"large".*"step_p99_ms".*"peak_memory_bytes":[1-9]\d{6,}\}\n$`},
+		{"bench --check --json --device cpu --model MODEL --frames 1", 0, `^\{.*"min_iou":1\}\n$`},
+		{"eval", 2, `name one folder`},
+		{"eval . --seed click", 2, `mask or box`},
+		{"eval --every 0 .", 2, `at least 1`},
+		{"eval . --canvas 4K", 2, `WIDTHxHEIGHT`},
+		{"eval .", 1, `not a folder in the DAVIS layout`},
 		{"bench --check --device cpu --model MODEL --frames 3", 0, `mean 1\.0000.*\nno GPU was checked`},
 	} {
 		var out strings.Builder
 		status := run(t.Context(), strings.Fields(strings.ReplaceAll(c.line, "MODEL", model)), console{&out, &out})
 		if status != c.status || !regexp.MustCompile(c.want).MatchString(out.String()) {
 			t.Errorf("masktrack %s: status %d, want %d and %s, in:\n%s", c.line, status, c.status, c.want, &out)
+		}
+	}
+}
+
+func TestEvalPrintsATableOrJSON(t *testing.T) {
+	args := []string{
+		"eval", "--device", "cpu", "--model", enginetest.Miniature(t), enginetest.Shared(t, "davis"),
+		"--sequences", "kite-surf", "--frames", "2", "--exclude", "kite-surf 2",
+	}
+	for option, want := range map[string]string{
+		"--seed=box": `by box\n.*J&F\nkite-surf 1 .*\d\nkite-surf 2 .*not in the mean\nkite-surf 3 .*\nmean .*\n2 frames in`,
+		"--json":     `^\{.*"seed":"mask".*"object":"2"[^}]*"excluded":true.*"jf":.*"frames":2,.*\}\n$`,
+	} {
+		var out, log strings.Builder
+		if status := run(t.Context(), append(args, option), console{&out, &log}); status != 0 || !regexp.MustCompile(want).MatchString(out.String()) {
+			t.Errorf("%s: status %d, want %s in:\n%s%s", option, status, want, &out, &log)
 		}
 	}
 }

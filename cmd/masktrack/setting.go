@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"masktrack/engine"
+	"masktrack/engine/command"
 )
 
 // A setting is how the engine behind a result was running.
@@ -15,8 +16,7 @@ type setting struct {
 	Precision string `json:"precision"`
 }
 
-func describe(e *engine.Engine, config engine.Config) setting {
-	ready := e.Ready()
+func describe(ready command.Event, config engine.Config) setting {
 	return setting{ready.Model, config.Search, ready.InputSize, ready.Device, ready.Precision}
 }
 

@@ -6,23 +6,36 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"masktrack/engine"
 	"masktrack/engine/enginetest"
 )
 
 func TestMeasureDoesTheWholeLoad(t *testing.T) {
-	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.Miniature(t), Device: "cpu", MaxObjects: 6})
+	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.Miniature(t), Device: "cpu", Search: "whole", MaxObjects: 6})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer e.Close()
 	m, err := Measure(t.Context(), e, Load{Cameras: 2, Objects: 3, WarmUp: FullBank, Frames: 4}, nil)
-	if s := e.Stats(); err != nil || s.Frame.Items != 40 || s.Prompt.Items != 6 || s.Track.Items != 114 || m.Batch != 1 {
+	if s := e.Stats(); err != nil || s.Frame.Items != 40 || s.Prompt.Items != 6 || s.Track.Items != 114 || m.Batch != 1 || m.Views != 1 {
 		t.Errorf("got %+v after %+v, %v", m, s, err)
 	}
 	if _, err := Measure(t.Context(), e, Load{Cameras: 1, Objects: 7, Frames: 1}, nil); err == nil || !strings.Contains(err.Error(), "max-objects") {
 		t.Errorf("a load with a refused seed gave %v", err)
+	}
+}
+
+func TestPercentile(t *testing.T) {
+	times := make([]time.Duration, 200)
+	for i := range times {
+		times[i] = time.Duration(i + 1)
+	}
+	for _, c := range [][3]int{{1, 50, 1}, {3, 50, 2}, {8, 99, 8}, {200, 50, 100}, {200, 99, 198}} {
+		if got := percentile(times[:c[0]], c[1]); int(got) != c[2] {
+			t.Errorf("percentile %d of 1 to %d is %d, want %d", c[1], c[0], got, c[2])
+		}
 	}
 }
 

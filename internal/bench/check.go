@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"masktrack/engine"
 	"masktrack/engine/command"
@@ -16,9 +17,11 @@ import (
 
 // A Verdict is how a device compares with the CPU in fp32.
 type Verdict struct {
-	Ready           command.Event
-	MeanIoU, MinIoU float64
-	OnCPU           map[string]string // on a GPU, each "graph node" that ran on the CPU or copies to or from it, with its operator
+	Ready   command.Event `json:"-"`
+	MeanIoU float64       `json:"mean_iou"`
+	MinIoU  float64       `json:"min_iou"`
+	// OnCPU has, on a GPU, each "graph node" that ran on the CPU or copies to or from it, with its operator.
+	OnCPU map[string]string `json:"on_cpu,omitempty"`
 }
 
 // Passed reports whether the device can be trusted. A single mask may differ, when two candidates nearly tie.
@@ -66,7 +69,7 @@ func record(ctx context.Context, config engine.Config, load Load, progress func(
 	}
 	defer e.Close()
 	masks := make([][]*mask.Mask, load.Cameras)
-	err = newRig(e, load, progress).play(ctx, 0, load.WarmUp+load.Frames, func(camera int, f mask.Frame) {
+	err = newRig(e, load, progress).play(ctx, 0, load.WarmUp+load.Frames, func(camera int, f mask.Frame, _ time.Duration) {
 		for _, o := range f.Objects {
 			masks[camera] = append(masks[camera], o.Mask)
 		}

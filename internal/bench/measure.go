@@ -2,15 +2,12 @@
 package bench
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"sync"
+	"image"
+	"slices"
 	"time"
 
 	"masktrack/engine"
-	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
 
@@ -18,13 +15,28 @@ import (
 const FullBank = 16
 
 // A Load is so many cameras with so many objects each, for WarmUp frames that are not timed and then Frames that are.
-type Load struct{ Cameras, Objects, WarmUp, Frames int }
+type Load struct {
+	Cameras, Objects int
+	ObjectSize       image.Point // Large by default
+	WarmUp, Frames   int
+}
 
-// A Measurement is an engine's speed under a Load.
+// A Measurement is an engine's speed under a Load, from decoded 1080p NV12 frames to masks of that size.
 type Measurement struct {
-	FramesPerSecond        float64       // over all cameras, with their masks at the frame's size
-	Frame, Track, Memorize time.Duration // for each picture, or each object
-	Batch                  float64       // the mean number of objects in a step
+	FramesPerSecond float64 `json:"frames_per_second"` // over all cameras
+
+	// How long a camera waits for a frame's masks, in milliseconds.
+	StepMedian float64 `json:"step_median_ms"`
+	StepP99    float64 `json:"step_p99_ms"`
+
+	// The model's stages, in milliseconds for one view of a picture, or for one object.
+	View     float64 `json:"view_ms"`
+	Track    float64 `json:"track_ms"`
+	Memorize float64 `json:"memorize_ms"`
+
+	Views float64 `json:"views"` // the mean number encoded for a frame
+	Batch float64 `json:"batch"` // the mean number of objects tracked at once
+	IoU   float64 `json:"iou"`   // of the last masks with the drawn objects, since a lost object costs another amount
 }
 
 // Measure times a load. Progress may be nil.
@@ -34,72 +46,38 @@ func Measure(ctx context.Context, e *engine.Engine, load Load, progress func(don
 	if err := r.play(ctx, 0, load.WarmUp, nil); err != nil {
 		return Measurement{}, err
 	}
+	steps, last := make([]time.Duration, load.Cameras*load.Frames), make([]mask.Frame, load.Cameras)
 	before, start := e.Stats(), time.Now()
-	if err := r.play(ctx, load.WarmUp, load.WarmUp+load.Frames, nil); err != nil {
+	err := r.play(ctx, load.WarmUp, load.WarmUp+load.Frames, func(camera int, f mask.Frame, took time.Duration) {
+		steps[camera*load.Frames+int(f.Number)-load.WarmUp], last[camera] = took, f
+	})
+	if err != nil {
 		return Measurement{}, err
 	}
 	elapsed, after := time.Since(start), e.Stats()
-	each := func(before, after engine.Stage) time.Duration {
-		return (after.Spent - before.Spent) / time.Duration(max(after.Items-before.Items, 1))
-	}
-	return Measurement{
-		FramesPerSecond: float64(load.Cameras*load.Frames) / elapsed.Seconds(),
-		Frame:           each(before.Frame, after.Frame),
-		Track:           each(before.Track, after.Track),
-		Memorize:        each(before.Memorize, after.Memorize),
+
+	slices.Sort(steps)
+	m := Measurement{
+		FramesPerSecond: float64(len(steps)) / elapsed.Seconds(),
+		StepMedian:      milliseconds(percentile(steps, 50)),
+		StepP99:         milliseconds(percentile(steps, 99)),
+		View:            perItem(before.Frame, after.Frame),
+		Track:           perItem(before.Track, after.Track),
+		Memorize:        perItem(before.Memorize, after.Memorize),
+		Views:           float64(after.Frame.Items-before.Frame.Items) / float64(len(steps)),
 		Batch:           float64(after.Track.Items-before.Track.Items) / float64(max(after.Track.Steps-before.Track.Steps, 1)),
-	}, nil
-}
-
-// A rig is a load's cameras.
-type rig struct {
-	load     Load
-	cameras  []*engine.Camera
-	progress func(done, total int) // of the first camera
-}
-
-func newRig(e *engine.Engine, load Load, progress func(done, total int)) *rig {
-	r := &rig{load: load, progress: progress}
-	for i := range load.Cameras {
-		r.cameras = append(r.cameras, e.NewCamera(fmt.Sprint(i)))
 	}
-	return r
+	for camera, f := range last {
+		m.IoU += r.scene.accuracy(camera, f) / float64(load.Cameras)
+	}
+	return m, nil
 }
 
-// play gives every camera its frames from start up to end, as fast as it takes them. Each camera calls keep, if it is
-// set, from its own goroutine.
-func (r *rig) play(ctx context.Context, start, end int, keep func(camera int, f mask.Frame)) error {
-	errs := make([]error, len(r.cameras))
-	var wg sync.WaitGroup
-	for i, camera := range r.cameras {
-		wg.Go(func() {
-			for n := start; n < end && errs[i] == nil; n++ {
-				result, err := camera.Track(ctx, scene{i, r.load.Objects, int64(n)}.asFrame())
-				errs[i] = cmp.Or(err, refusal(result))
-				if keep != nil {
-					keep(i, result.Frame)
-				}
-				if i == 0 && r.progress != nil {
-					r.progress(n+1, r.load.WarmUp+r.load.Frames)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	return cmp.Or(errs...)
+// percentile is the least of the sorted times that p in a hundred of them do not exceed.
+func percentile(sorted []time.Duration, p int) time.Duration { return sorted[(len(sorted)*p+99)/100-1] }
+
+func perItem(before, after engine.Stage) float64 {
+	return milliseconds(after.Spent-before.Spent) / float64(max(after.Items-before.Items, 1))
 }
 
-func refusal(r engine.Result) error {
-	for _, event := range r.Events {
-		if event.Type == command.Reply && !event.OK {
-			return errors.New(event.Error)
-		}
-	}
-	return nil
-}
-
-func (r *rig) close() {
-	for _, camera := range r.cameras {
-		camera.Close()
-	}
-}
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
