@@ -19,7 +19,9 @@ func TestMemoryStaysFlatWhileObjectsComeAndGo(t *testing.T) {
 	}
 	description := "TRACK strict=true m.events ! fakesink"
 	for i := range cameras {
-		description += fmt.Sprintf(" %s ! m.sink_%d m.src_%[2]d ! maskoverlay ! %s", video(-1), i, out(fmt.Sprint("out", i)))
+		// No names are drawn: the overlay's bounded cache of them fills and empties, and would hide a small leak.
+		description += fmt.Sprintf(" %s ! m.sink_%d m.src_%[2]d ! maskoverlay names=false ! %s",
+			video(-1), i, out(fmt.Sprint("out", i)))
 	}
 	p := launch(t, "%s", description)
 	m := p.Element("m")
