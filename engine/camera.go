@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
+	"math"
 	"slices"
 	"time"
 
@@ -17,13 +17,15 @@ import (
 type Camera struct {
 	engine *Engine
 	name   string
-	pixels []byte // the model's picture, made when first needed
+
+	// These belong to Track, as do the objects' own fields.
+	round    []*job   // with the model, or ended and not yet taken in
+	pictures [][]byte // for a round's views
 
 	// Guarded by the Engine's lock.
 	objects []*object // in the order of their ids
 	lastID  int
 	account schedule.Account
-	job     *schedule.Job[*job] // the latest
 	closed  bool
 }
 
@@ -54,20 +56,15 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	r := Result{Frame: mask.Frame{
 		Camera: c.name, Number: f.Number, PTS: f.PTS, Width: f.Width, Height: f.Height, State: mask.Stale, TrackedFrame: -1,
 	}}
-	objects, j, err := c.submit(ctx, f, &r)
+	objects, err := c.begin(ctx, f, &r)
 	if err != nil {
 		for _, cmd := range f.Commands {
 			c.emit(&r, cmd.Reply(fmt.Errorf("frame %d was not tracked: %w", f.Number, err)))
 		}
 		return r, err
 	}
-	if j != nil {
-		if err := j.wait(ctx); err != nil {
-			return r, err
-		}
-		if j.err != nil {
-			return r, j.err
-		}
+	if err := c.follow(ctx, f, objects); err != nil {
+		return r, err
 	}
 	r.Frame.State, r.Frame.TrackedFrame = mask.Tracked, f.Number
 	for _, o := range objects {
@@ -76,83 +73,47 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	return r, nil
 }
 
-// submit carries out the commands and queues the frame's job, which is nil if there are no objects. If it fails, no
-// command has been carried out.
-func (c *Camera) submit(ctx context.Context, f Frame, r *Result) ([]*object, *job, error) {
+// begin carries out a frame's commands, and returns the objects to find. If it fails, none has been carried out.
+func (c *Camera) begin(ctx context.Context, f Frame, r *Result) ([]*object, error) {
 	if f.Width <= 0 || f.Height <= 0 || f.Picture == nil {
-		return nil, nil, fmt.Errorf("the frame has no picture, or its size %dx%d is empty", f.Width, f.Height)
+		return nil, fmt.Errorf("the frame has no picture, or its size %dx%d is empty", f.Width, f.Height)
 	}
-	e := c.engine
-	busy, err := c.settle(ctx)
-	if err != nil {
-		return nil, nil, err
+	if err := c.settle(ctx); err != nil {
+		return nil, err
 	}
-	orders := prepare(f, e.size)
-	if busy || slices.ContainsFunc(orders, func(o order) bool { return o.seed != nil }) {
-		if c.pixels == nil {
-			c.pixels = make([]byte, e.size*e.size*3)
-		}
-		if err := f.Picture.Scale(c.pixels, e.size, e.size, image.Rect(0, 0, f.Width, f.Height)); err != nil {
-			return nil, nil, fmt.Errorf("scaling the picture: %w", err)
-		}
-	}
-
+	orders, e := prepare(f), c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if c.closed || e.closed {
-		return nil, nil, ErrClosed
+		return nil, ErrClosed
+	}
+	// A seed that an error kept from the model cannot be tried on another frame.
+	for _, o := range c.remove(func(o *object) bool { return o.seed != nil }) {
+		c.emit(r, o.event(command.Dropped))
 	}
 	for _, o := range orders {
 		c.carryOut(o, r)
 	}
-	if len(c.objects) == 0 {
-		return nil, nil, nil
+	return slices.Clone(c.objects), nil
+}
+
+// settle takes in a round that an earlier Track left with the model. Its frame is gone, so there is no second look.
+func (c *Camera) settle(ctx context.Context) error {
+	if err := c.await(ctx); err != nil {
+		return err
 	}
-	j := &job{pixels: c.pixels, done: make(chan struct{})}
-	for _, o := range c.objects {
-		if o.seeded {
-			o.seed, j.tracks = nil, append(j.tracks, o)
-		} else {
-			j.seeds = append(j.seeds, o)
+	for _, j := range c.round {
+		if errors.Is(j.err, ErrClosed) { // the worker may still be using its objects
+			return ErrClosed
+		}
+		for _, o := range slices.Concat(j.seeds, j.tracks) {
+			if j.err == nil {
+				o.judge(c.engine.policy, math.MaxInt)
+			}
 		}
 	}
-	c.job = e.jobs.Submit(&c.account, j, len(j.seeds), len(j.tracks))
-	e.wake.Signal()
-	return slices.Clone(c.objects), j, nil
-}
-
-// settle waits for a frame that an earlier Track left with the model, and reports whether there are objects.
-func (c *Camera) settle(ctx context.Context) (busy bool, err error) {
-	c.engine.mu.Lock()
-	last, busy, closed := c.job, len(c.objects) > 0, c.closed || c.engine.closed
-	c.engine.mu.Unlock()
-	if closed {
-		return false, ErrClosed
-	}
-	if last == nil {
-		return busy, nil
-	}
-	if err := last.Data.wait(ctx); err != nil {
-		return false, err
-	}
-	if errors.Is(last.Data.err, ErrClosed) { // the worker may still be reading its picture
-		return false, ErrClosed
-	}
-	return busy, nil
-}
-
-// wait returns nil once the job has ended, even if ctx is done too.
-func (j *job) wait(ctx context.Context) error {
-	select {
-	case <-j.done:
-	case <-ctx.Done():
-	}
-	select {
-	case <-j.done:
-		return nil
-	default:
-		return ctx.Err()
-	}
+	c.round = nil
+	return nil
 }
 
 // Close frees the camera's objects and ends its Track with ErrClosed. It does not wait for the model.
@@ -160,14 +121,14 @@ func (c *Camera) Close() {
 	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if c.job != nil {
-		e.finish(c.job, ErrClosed)
+	for _, j := range e.jobs.Jobs() {
+		if j.Data.camera == c {
+			e.finish(j, ErrClosed)
+		}
 	}
 	// A slot can be given away even while a step writes it: its next owner's seed comes in a later step.
-	for _, o := range c.objects {
-		e.slots.Return(o.found.Slot)
-	}
-	c.objects, c.closed = nil, true
+	c.remove(func(*object) bool { return true })
+	c.closed = true
 }
 
 // emit adds an event about this camera and frame.

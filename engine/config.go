@@ -28,9 +28,11 @@ type Config struct {
 	// Threads is how many threads the CPU's operators use. By default it is all the cores that the process may use.
 	Threads int
 
-	// Search is "auto" or "whole", the published model on the whole picture.
+	// Search is "whole", the published model on the whole picture; "near", a window that follows each object; or "auto",
+	// which is near unless InputSize is set.
 	Search string
-	// InputSize is the side of the model's picture, a multiple of 32. By default it is what the model was trained on.
+	// InputSize is the side of the model's picture, a multiple of 32; for near, of its largest window. By default it is
+	// what the model was trained on (1024), and for near 9/16 of that.
 	InputSize int
 	// MaxObjects is how many objects can be tracked at once, over all cameras. Their memory is reserved by Open.
 	MaxObjects int
@@ -45,13 +47,15 @@ type Config struct {
 }
 
 const (
-	auto = "auto"
-	cpu  = "cpu"
-	fp16 = "fp16"
-	fp32 = "fp32"
+	auto  = "auto"
+	cpu   = "cpu"
+	near  = "near"
+	whole = "whole"
+	fp16  = "fp16"
+	fp32  = "fp32"
 
 	maxThreads    = 1024
-	maxMaxObjects = 1 << 24 // keeps the banks' rows within an int32
+	maxMaxObjects = 1 << 24
 )
 
 // complete fills in the defaults, and checks what can be checked without the model.
@@ -59,7 +63,11 @@ func (c Config) complete() (Config, error) {
 	c.Model = cmp.Or(c.Model, DefaultModel)
 	c.Device = cmp.Or(c.Device, auto)
 	c.Precision = cmp.Or(c.Precision, auto)
-	c.Search = cmp.Or(c.Search, auto)
+	if cmp.Or(c.Search, auto) == auto {
+		if c.Search = near; c.InputSize != 0 {
+			c.Search = whole
+		}
+	}
 	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
 	c.MaxObjects = cmp.Or(c.MaxObjects, DefaultMaxObjects)
 	if c.Notify == nil {
@@ -71,8 +79,8 @@ func (c Config) complete() (Config, error) {
 		return c, fmt.Errorf("device %q is unknown: use auto, cpu, cuda or cuda:N", c.Device)
 	case c.Precision != auto && c.Precision != fp16 && c.Precision != fp32:
 		return c, fmt.Errorf("precision %q is unknown: use auto, fp32 or fp16", c.Precision)
-	case c.Search != auto && c.Search != "whole":
-		return c, fmt.Errorf("search %q is unknown: use auto or whole", c.Search)
+	case c.Search != near && c.Search != whole:
+		return c, fmt.Errorf("search %q is unknown: use auto, whole or near", c.Search)
 	case c.Precision == fp16 && c.Device == cpu:
 		return c, fmt.Errorf("precision %s needs a GPU: use fp32 or auto on the CPU", fp16)
 	case c.Threads < 0 || c.Threads > maxThreads:

@@ -22,10 +22,11 @@ type device struct {
 // An opener puts a model on a device.
 type opener func(*sam2.Model, Config) (*device, error)
 
-func runnerOptions(c Config) runner.Options {
+func runnerOptions(model *sam2.Model, c Config) runner.Options {
 	const corners = 2
+	policy := c.policy(model)
 	return runner.Options{
-		Size: c.InputSize, Objects: c.MaxObjects, MaxPoints: command.MaxPoints + corners,
+		Grids: policy.Grids, Canvas: policy.Canvas, Objects: c.MaxObjects, MaxPoints: command.MaxPoints + corners,
 		Threads: c.Threads, Profile: c.ProfileDir,
 	}
 }
@@ -56,7 +57,7 @@ func openDevice(model *sam2.Model, c Config) (*device, error) {
 }
 
 func openCPU(model *sam2.Model, c Config, reason string) (*device, error) {
-	o := runnerOptions(c)
+	o := runnerOptions(model, c)
 	o.Plan, o.Memory = runner.CPUPlan(), &runner.HostMemory{}
 	r, err := runner.Open(model, o)
 	if err != nil {
@@ -86,7 +87,7 @@ func provider(gpu *cuda.GPU) ort.Provider {
 // openGPU takes the GPU over, and closes it if it fails.
 func openGPU(model *sam2.Model, c Config, gpu *cuda.GPU) (*device, error) {
 	floats := map[string][]graph.Type{auto: {graph.Float16, graph.Float32}, fp16: {graph.Float16}, fp32: {graph.Float32}}
-	o := runnerOptions(c)
+	o := runnerOptions(model, c)
 	o.Provider, o.Memory = provider(gpu), gpu
 	r, err := runner.OpenTested(model, o, runner.CUDAPlans(int(gpu.Major), floats[c.Precision]...), c.Notify)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"masktrack/engine/internal/bank"
 	"masktrack/engine/internal/ort"
 	"masktrack/engine/internal/schedule"
+	"masktrack/engine/internal/search"
 )
 
 // ErrClosed is what Track returns once its Camera or Engine is closed.
@@ -24,9 +25,9 @@ var ErrClosed = errors.New("the camera or its engine is closed")
 
 // An Engine is a loaded model, and the goroutine that runs it. Its methods are safe for concurrent use.
 type Engine struct {
-	ready command.Event
-	size  int           // the side of the model's picture
-	done  chan struct{} // closed when the worker has released the device
+	ready  command.Event
+	policy *search.Policy
+	done   chan struct{} // closed when the worker has released the device
 
 	mu     sync.Mutex // never held during a step
 	wake   sync.Cond  // tells the worker of a new job, or of Close
@@ -89,16 +90,16 @@ func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*devic
 	if err != nil {
 		return nil, err
 	}
-	e.size = c.InputSize
-	e.jobs = schedule.New[*job](d.Plan.Batches, d.Plan.Frames)
+	e.policy = c.policy(model)
+	e.jobs = schedule.New[*job](d.Lanes()...)
 	e.ready = command.Event{
-		Type: command.Ready, Model: files.Name, InputSize: c.InputSize,
+		Type: command.Ready, Model: files.Name, Search: c.Search, InputSize: c.InputSize,
 		Device: d.name, Precision: d.Plan.Precision(), Reason: d.reason,
 	}
 	return d, nil
 }
 
-// Ready says which model, input size, device and precision are in use, and why that device.
+// Ready says which model, search, input size, device and precision are in use, and why that device.
 func (e *Engine) Ready() command.Event { return e.ready }
 
 // Close ends every Track with ErrClosed, waits for the step that is running, and releases the model.

@@ -6,6 +6,7 @@ import (
 
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/sam2"
+	"masktrack/engine/internal/search"
 )
 
 // Models lists the names of the published models.
@@ -32,8 +33,21 @@ func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
 	if err != nil {
 		return nil, files, fmt.Errorf("cannot use the model: %w. Copy the folder again as transformers saved it, or set model to %s", err, DefaultModel)
 	}
-	if c.InputSize == 0 {
+	if err := sam2.CheckSize(model.Config.ImageSize); err != nil {
+		return nil, files, fmt.Errorf("cannot use the model in %s, since its image_size is not an allowed input size: %w", files.Dir, err)
+	}
+	if c.InputSize == 0 && c.Search == near {
+		c.InputSize = search.DefaultSize(model.Config.ImageSize)
+	} else if c.InputSize == 0 {
 		c.InputSize = model.Config.ImageSize
 	}
-	return model, files, sam2.CheckSize(c.InputSize)
+	return model, files, nil
+}
+
+// policy is how a Config that loadModel has settled searches.
+func (c Config) policy(model *sam2.Model) *search.Policy {
+	if c.Search == near {
+		return search.Near(c.InputSize, model.Config.ImageSize)
+	}
+	return search.Whole(c.InputSize)
 }

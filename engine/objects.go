@@ -7,6 +7,7 @@ import (
 
 	"masktrack/engine/command"
 	"masktrack/engine/internal/runner"
+	"masktrack/engine/internal/search"
 	"masktrack/engine/mask"
 )
 
@@ -14,10 +15,12 @@ import (
 type object struct {
 	id      int
 	name    string
-	visible bool  // as last reported
-	seed    *seed // until the frame after the one that it is seeded on
-	seeded  bool  // the model has run its seed
+	seed    *seed // until the model has run it
+	trail   search.Trail
+	look    search.Look // the next
 	found   runner.Object
+	mask    *mask.Mask // on the latest frame
+	visible bool       // as last reported
 }
 
 func (o *object) event(t command.EventType) command.Event {
@@ -32,7 +35,7 @@ func (c *Camera) carryOut(o order, r *Result) {
 	switch {
 	case err != nil:
 	case o.Op == command.Seed:
-		seeded, err = c.seed(o.Name, o.seed)
+		seeded, err = c.seed(o.Name, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
 	default:
 		dropped, err = c.drop(o.Name)
 	}
@@ -47,7 +50,7 @@ func (c *Camera) carryOut(o order, r *Result) {
 }
 
 // seed starts an object, or starts a known one afresh.
-func (c *Camera) seed(name string, s *seed) (*object, error) {
+func (c *Camera) seed(name string, s *seed, frame image.Point) (*object, error) {
 	o := c.find(name)
 	if o == nil {
 		slot, ok := c.engine.slots.Take()
@@ -61,7 +64,7 @@ func (c *Camera) seed(name string, s *seed) (*object, error) {
 		o = &object{id: c.lastID, name: name, found: runner.Object{Slot: slot}}
 		c.objects = append(c.objects, o)
 	}
-	o.seed, o.seeded = s, false
+	o.seed, o.trail = s, search.Start(s.bounds(), frame, s.onlyClicks())
 	return o, nil
 }
 
@@ -70,15 +73,20 @@ func (c *Camera) drop(name string) (dropped []*object, err error) {
 	if name != "" && c.find(name) == nil {
 		return nil, fmt.Errorf("camera %q has no object named %q", c.name, name)
 	}
+	return c.remove(func(o *object) bool { return name == "" || o.name == name }), nil
+}
+
+// remove frees the objects that match, and returns them.
+func (c *Camera) remove(match func(*object) bool) (removed []*object) {
 	c.objects = slices.DeleteFunc(c.objects, func(o *object) bool {
-		if name != "" && o.name != name {
+		if !match(o) {
 			return false
 		}
 		c.engine.slots.Return(o.found.Slot)
-		dropped = append(dropped, o)
+		removed = append(removed, o)
 		return true
 	})
-	return dropped, nil
+	return removed
 }
 
 func (c *Camera) find(name string) *object {
@@ -88,23 +96,14 @@ func (c *Camera) find(name string) *object {
 	return nil
 }
 
-// report adds an object to the result. Its mask is brought to the frame's size here, on the camera's goroutine, while
-// the model goes on with other cameras.
+// report adds an object to the result.
 func (c *Camera) report(r *Result, o *object) {
-	out := mask.Object{ID: o.id, Name: o.name, Score: o.found.Score, Quality: o.found.Quality}
-	size := image.Pt(r.Frame.Width, r.Frame.Height)
-	if o.seed != nil && o.seed.drawn != nil {
-		out.Mask = o.seed.drawn
-	} else {
-		out.Mask = o.found.Mask(size)
-	}
-	r.Frame.Objects = append(r.Frame.Objects, out)
-
-	switch visible := out.Mask != nil; {
+	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score, Quality: o.found.Quality, Mask: o.mask})
+	switch visible := o.mask != nil; {
 	case visible && !o.visible:
 		c.emit(r, o.event(command.Appeared))
 	case !visible && o.visible:
 		c.emit(r, o.event(command.Hidden))
 	}
-	o.visible = out.Mask != nil
+	o.visible = o.mask != nil
 }

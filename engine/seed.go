@@ -2,12 +2,13 @@ package engine
 
 import (
 	"image"
+	"math"
 
 	"masktrack/engine/command"
 	"masktrack/engine/internal/raster"
 	"masktrack/engine/internal/runner"
 	"masktrack/engine/internal/sam2"
-	"masktrack/engine/mask"
+	"masktrack/engine/internal/search"
 )
 
 // An order is a command that has been checked against its frame.
@@ -17,47 +18,65 @@ type order struct {
 	refusal error
 }
 
-// A seed is what starts an object.
-type seed struct {
-	forModel runner.Prompt
-	drawn    *mask.Mask // the user's own mask, which is that frame's result
-}
+// A seed is what starts an object, in its frame's pixels.
+type seed struct{ command.Prompt }
 
 // prepare does the part of a frame's commands that takes time and needs no lock.
-func prepare(f Frame, size int) []order {
+func prepare(f Frame) []order {
 	orders := make([]order, len(f.Commands))
 	for i, cmd := range f.Commands {
-		orders[i] = order{Command: cmd, refusal: cmd.Validate()}
-		if orders[i].refusal == nil && cmd.Op == command.Seed {
-			orders[i].seed, orders[i].refusal = newSeed(cmd, image.Pt(f.Width, f.Height), size)
+		o := order{Command: cmd, refusal: cmd.Validate()}
+		if o.refusal == nil && cmd.Op == command.Seed {
+			o.seed = &seed{}
+			o.seed.Prompt, o.refusal = cmd.Prompt(f.Width, f.Height)
 		}
+		orders[i] = o
 	}
 	return orders
 }
 
-// newSeed takes a command's prompt from the frame's pixels to the model's.
-func newSeed(cmd command.Command, frame image.Point, size int) (*seed, error) {
-	p, err := cmd.Prompt(frame.X, frame.Y)
-	if err != nil {
-		return nil, err
+// bounds covers the mask, the box and the clicks.
+func (s *seed) bounds() (box image.Rectangle) {
+	if s.Mask != nil {
+		return s.Mask.Box
 	}
-	if p.Mask != nil {
-		return &seed{runner.Prompt{Drawn: raster.Stretch(p.Mask, frame, image.Pt(size, size))}, p.Mask}, nil
+	if b := s.Box; b != nil {
+		box = image.Rect(int(b[0]), int(b[1]), int(math.Ceil(b[2])), int(math.Ceil(b[3])))
 	}
-	var points []sam2.Point
+	for _, click := range s.Points {
+		if !click.Off {
+			box = box.Union(image.Rect(0, 0, 1, 1).Add(image.Pt(int(click.X), int(click.Y))))
+		}
+	}
+	return box
+}
+
+func (s *seed) onlyClicks() bool { return s.Mask == nil && s.Box == nil }
+
+// in takes the prompt to a view's pixels. Clicks outside the view, which can only be off the object, are left out.
+func (s *seed) in(v search.View) (p runner.Prompt) {
+	if s.Mask != nil {
+		return runner.Prompt{Drawn: raster.Stretch(s.Mask, v.Region, v.Size())}
+	}
 	add := func(x, y float64, label sam2.Label) {
-		points = append(points, sam2.Point{X: x * float64(size) / float64(frame.X), Y: y * float64(size) / float64(frame.Y), Label: label})
+		p.Points = append(p.Points, sam2.Point{
+			X:     (x - float64(v.Region.Min.X)) * float64(v.Size().X) / float64(v.Region.Dx()),
+			Y:     (y - float64(v.Region.Min.Y)) * float64(v.Size().Y) / float64(v.Region.Dy()),
+			Label: label,
+		})
 	}
-	if p.Box != nil {
-		add(p.Box[0], p.Box[1], sam2.TopLeft)
-		add(p.Box[2], p.Box[3], sam2.BottomRight)
+	if s.Box != nil {
+		add(s.Box[0], s.Box[1], sam2.TopLeft)
+		add(s.Box[2], s.Box[3], sam2.BottomRight)
 	}
-	for _, click := range p.Points {
-		if click.Off {
+	for _, click := range s.Points {
+		switch {
+		case !image.Pt(int(click.X), int(click.Y)).In(v.Region):
+		case click.Off:
 			add(click.X, click.Y, sam2.Off)
-		} else {
+		default:
 			add(click.X, click.Y, sam2.On)
 		}
 	}
-	return &seed{forModel: runner.Prompt{Points: points}}, nil
+	return p
 }

@@ -3,12 +3,16 @@ package engine
 import (
 	"masktrack/engine/internal/runner"
 	"masktrack/engine/internal/schedule"
+	"masktrack/engine/internal/search"
 )
 
-// A job is one frame of one camera. Until done is closed, its picture and objects are the worker's.
+// A job is one view of a camera's frame. Until done is closed, its picture and objects are the worker's.
 type job struct {
+	camera        *Camera
+	view          search.View
 	pixels        []byte
 	seeds, tracks []*object
+	prompts       []runner.Prompt // for each of the seeds
 	err           error
 	done          chan struct{}
 }
@@ -45,17 +49,15 @@ func run(r *runner.Runner, step schedule.Step[*job]) error {
 		for i, item := range step.Items {
 			pictures[i] = runner.Picture{Pixels: item.Data.pixels, Row: item.Row}
 		}
-		return r.Encode(pictures)
+		return r.Encode(step.Lane, pictures)
 	case schedule.Seed:
 		item := step.Items[0]
-		o := item.Data.seeds[item.Index]
-		err := r.Seed(runner.Target{Object: &o.found, Row: item.Row}, o.seed.forModel)
-		o.seeded = err == nil
-		return err
+		target := runner.Target{Object: &item.Data.seeds[item.Index].found, In: item.Data.view, Row: item.Row}
+		return r.Seed(target, item.Data.prompts[item.Index])
 	default:
 		targets := make([]runner.Target, len(step.Items))
 		for i, item := range step.Items {
-			targets[i] = runner.Target{Object: &item.Data.tracks[item.Index].found, Row: item.Row}
+			targets[i] = runner.Target{Object: &item.Data.tracks[item.Index].found, In: item.Data.view, Row: item.Row}
 		}
 		return r.Track(targets)
 	}

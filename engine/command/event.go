@@ -34,9 +34,9 @@ type Event struct {
 	Origin  Origin
 
 	// Ready has these.
-	Model, Device, Precision string
-	Reason                   string // why the device was chosen
-	InputSize                int
+	Model, Device, Precision, Search string
+	Reason                           string // why the device was chosen
+	InputSize                        int
 }
 
 // Reply returns the answer to c: a refusal that begins with c's origin, or success when err is nil.
@@ -75,6 +75,7 @@ type readyJSON struct {
 	Model     string `json:"model"`
 	Device    string `json:"device"`
 	Precision string `json:"precision"`
+	Search    string `json:"search"`
 	InputSize int    `json:"input_size"`
 	Reason    string `json:"reason"`
 }
@@ -83,7 +84,7 @@ type readyJSON struct {
 func (e Event) AppendJSON(dst []byte) []byte {
 	line := eventJSON{Type: e.Type}
 	if e.Type == Ready {
-		line.readyJSON = &readyJSON{e.Model, e.Device, e.Precision, e.InputSize, e.Reason}
+		line.readyJSON = &readyJSON{e.Model, e.Device, e.Precision, e.Search, e.InputSize, e.Reason}
 	} else {
 		line.subjectJSON = &subjectJSON{e.Camera, e.Frame, e.ID, e.Name}
 	}
@@ -112,7 +113,7 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	*e = Event{
 		Type: line.Type, Camera: line.Camera, Frame: line.Frame, ID: line.ID, Name: line.Name,
 		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line},
-		Model: line.Model, Device: line.Device, Precision: line.Precision, Reason: line.Reason, InputSize: line.InputSize,
+		Model: line.Model, Device: line.Device, Precision: line.Precision, Search: line.Search, Reason: line.Reason, InputSize: line.InputSize,
 	}
 	if string(line.Request) != "null" {
 		e.Request = line.Request

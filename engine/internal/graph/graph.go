@@ -80,6 +80,7 @@ type Graph struct {
 	Nodes   []Node
 	Inputs  []*Value
 	Outputs []*Value
+	Weights map[*Value][]float32 // the inputs that Weight made
 
 	constants []constant
 	names     int
@@ -91,7 +92,9 @@ type constant struct {
 }
 
 // New starts a graph that computes in float, which is Float32 or Float16.
-func New(name string, float Type) *Graph { return &Graph{Name: name, Float: float} }
+func New(name string, float Type) *Graph {
+	return &Graph{Name: name, Float: float, Weights: map[*Value][]float32{}}
+}
 
 // Input declares an input.
 func (g *Graph) Input(name string, t Type, shape ...int) *Value {
@@ -106,16 +109,34 @@ func (g *Graph) Output(name string, v *Value) {
 	g.Outputs = append(g.Outputs, v)
 }
 
+// Weight is an input of the graph's float type that is always to be given data. Unlike a constant it is not copied
+// into each session, so graphs of many shapes can share one copy on the device.
+func (g *Graph) Weight(data []float32, shape ...int) *Value {
+	v := g.value("weight", g.Float, shape)
+	g.Inputs, g.Weights[v] = append(g.Inputs, v), data
+	return v
+}
+
 // Floats is a constant of the graph's float type. The data must not change afterwards.
 func (g *Graph) Floats(data []float32, shape ...int) *Value {
-	if g.Float == Float32 {
-		return g.constant(Float32, bytesOf(data), shape)
+	return g.constant(g.Float, Encode(g.Float, data), shape)
+}
+
+// Encode gives the bytes of data in a float type. They may be data's own.
+func Encode(float Type, data []float32) []byte {
+	if float == Float32 {
+		return bytesOf(data)
 	}
 	halves := make([]float16.Float16, len(data))
 	for i, x := range data {
 		halves[i] = float16.Fromfloat32(x)
 	}
-	return g.constant(Float16, bytesOf(halves), shape)
+	return bytesOf(halves)
+}
+
+// Float32s is a constant that is fp32 in any graph.
+func (g *Graph) Float32s(data []float32, shape ...int) *Value {
+	return g.constant(Float32, bytesOf(data), shape)
 }
 
 // Scalar is a constant of the graph's float type with no axes.

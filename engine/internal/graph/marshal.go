@@ -22,7 +22,7 @@ func (g *Graph) Marshal() []byte {
 		body = body.bytes(12, v.marshal())
 	}
 
-	// The weights are nearly all of the model, so they are copied once only: every length is worked out first.
+	// The constants are nearly all of the model, so they are copied once only: every length is worked out first.
 	size := len(body)
 	heads := make([]message, len(g.constants))
 	for i, c := range g.constants {

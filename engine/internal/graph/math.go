@@ -5,6 +5,23 @@ package graph
 // Add is v + w.
 func (v *Value) Add(w *Value) *Value { return v.apply("Add", nil, broadcast(v, w), w) }
 
+// Sub is v - w.
+func (v *Value) Sub(w *Value) *Value { return v.apply("Sub", nil, broadcast(v, w), w) }
+
+// Div is v / w, element by element.
+func (v *Value) Div(w *Value) *Value { return v.apply("Div", nil, broadcast(v, w), w) }
+
+// Min is the smaller of v and w, element by element.
+func (v *Value) Min(w *Value) *Value { return v.apply("Min", nil, broadcast(v, w), w) }
+
+// Floor rounds down.
+func (v *Value) Floor() *Value { return v.apply("Floor", nil, v.Shape) }
+
+// Sum adds up along the last axis, which it removes.
+func (v *Value) Sum() *Value {
+	return v.apply("ReduceSum", Attrs{"keepdims": 0}, v.Shape[:len(v.Shape)-1], v.graph.list(-1))
+}
+
 // Mul is v × w, element by element.
 func (v *Value) Mul(w *Value) *Value { return v.apply("Mul", nil, broadcast(v, w), w) }
 

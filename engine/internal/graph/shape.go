@@ -55,6 +55,9 @@ func (v *Value) Head(axis int, count *Value) *Value {
 
 // Split cuts an axis into parts of the given size. The last may be smaller.
 func (v *Value) Split(axis, size int) []*Value {
+	if v.Dim(axis) <= size {
+		return []*Value{v}
+	}
 	var sizes []int
 	var parts []*Value
 	for left := v.Dim(axis); left > 0; left -= size {
@@ -68,6 +71,9 @@ func (v *Value) Split(axis, size int) []*Value {
 
 // Concat joins values along an axis.
 func Concat(axis int, parts ...*Value) *Value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
 	size := 0
 	for _, p := range parts {
 		size += p.Dim(axis)

@@ -9,15 +9,15 @@ import (
 	"masktrack/engine/mask"
 )
 
-// Threshold stretches logits, a picture of the given size, over a frame by bilinear interpolation, and returns where
-// they are above 0: nil if nowhere. Only the pixels near a positive logit are visited.
-func Threshold(logits []float32, size, frame image.Point) *mask.Mask {
+// Threshold stretches logits, a picture of the given size, over a region of a frame by bilinear interpolation, and
+// returns where they are above 0: nil if nowhere. Only the pixels near a positive logit are visited.
+func Threshold(logits []float32, size image.Point, region image.Rectangle) *mask.Mask {
 	cells := positive(logits, size.X)
 	if cells.Empty() {
 		return nil
 	}
-	left, columns := samples(cells.Min.X, cells.Max.X, size.X, frame.X)
-	top, rows := samples(cells.Min.Y, cells.Max.Y, size.Y, frame.Y)
+	left, columns := samples(cells.Min.X, cells.Max.X, size.X, region.Dx())
+	top, rows := samples(cells.Min.Y, cells.Max.Y, size.Y, region.Dy())
 	if len(columns) == 0 || len(rows) == 0 {
 		return nil
 	}
@@ -35,7 +35,7 @@ func Threshold(logits []float32, size, frame image.Point) *mask.Mask {
 			}
 		}
 	}
-	return mask.New(image.Rect(left, top, left+len(columns), top+len(rows)), pix)
+	return mask.New(image.Rect(left, top, left+len(columns), top+len(rows)).Add(region.Min), pix)
 }
 
 // positive is the box round the logits that are above 0.
@@ -74,11 +74,12 @@ func samples(start, end, cells, pixels int) (first int, out []sample) {
 	return first, out
 }
 
-// Stretch takes a mask on a frame to a picture of the given size, through a triangle filter. A pixel that is at least
-// half covered is on. A mask too small to cover any half keeps the pixels that it covers most.
-func Stretch(m *mask.Mask, frame, size image.Point) *mask.Mask {
-	left, columns := spans(m.Box.Min.X, m.Box.Max.X, frame.X, size.X)
-	top, rows := spans(m.Box.Min.Y, m.Box.Max.Y, frame.Y, size.Y)
+// Stretch takes a mask inside a region of a frame to a picture of the given size, through a triangle filter. A pixel
+// that is at least half covered is on. A mask too small to cover any half keeps the pixels that it covers most.
+func Stretch(m *mask.Mask, region image.Rectangle, size image.Point) *mask.Mask {
+	box := m.Box.Sub(region.Min)
+	left, columns := spans(box.Min.X, box.Max.X, region.Dx(), size.X)
+	top, rows := spans(box.Min.Y, box.Max.Y, region.Dy(), size.Y)
 	cover := make([]float32, 0, len(columns)*len(rows))
 	line := make([]float32, m.Box.Dx())
 	for _, row := range rows {

@@ -3,123 +3,119 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unsafe"
 
 	"masktrack/engine/internal/graph"
-	"masktrack/engine/internal/ort"
 	"masktrack/engine/internal/sam2"
 )
 
 // ErrMemory is wrapped by the error for a device that cannot hold the banks.
 var ErrMemory = errors.New("not enough memory")
 
-// A buffer is the memory behind one name, in all the graphs. Only a store has no twin on the host.
+// A buffer is the memory behind one name, in all of a lane's graphs. Only a store has no twin on the host.
 type buffer struct {
 	device uintptr
 	host   []byte
 }
 
 // host is a buffer's twin on the host, as numbers.
-func host[T any](r *Runner, name string) []T {
+func host[T any](l *lane, name string) []T {
 	var element T
-	b := r.buffers[name].host
+	b := l.buffers[name].host
 	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), len(b)/int(unsafe.Sizeof(element)))
 }
 
+// row is row i of a buffer's twin on the host.
+func row[T any](l *lane, name string, i, width int) []T { return host[T](l, name)[i*width:][:width] }
+
 // allocStores reserves the stores, if they leave room for the weights and the graphs' working memory.
-func (r *Runner) allocStores() error {
-	const weightsAndSlack, workPerToken = 512 << 20, 128 << 10 // measured in fp32, and rounded up
-	shape := r.shape(1)
-	stores, float := r.model.Config.Stores(shape), r.Plan.Float.Size()
-	need := weightsAndSlack
-	for _, batch := range r.Plan.Batches {
-		need += batch * r.grid.Tokens() * workPerToken * float / 4
-	}
-	for _, dims := range stores {
-		need += graph.Elements(dims) * float
+func (r *Runner) allocStores() (err error) {
+	const weightsAndSlack, workPerToken = 512 << 20, 32 << 10 // the second in elements; both measured, and rounded up
+	c, float := &r.model.Config, r.Plan.Float.Size()
+	banks := r.bankRows() * c.MemoryChannels * float
+	need := weightsAndSlack + banks
+	for _, l := range r.lanes {
+		for _, batch := range l.Batches {
+			need += batch * l.Tokens * workPerToken * float
+		}
+		for _, dims := range c.FrameStores(l.shape(1)) {
+			need += graph.Elements(dims) * float
+		}
 	}
 	have, err := r.Memory.Available()
 	if err != nil {
 		return err
 	}
-	if need > have {
-		each := (graph.Elements(stores[sam2.MemoryBank]) + graph.Elements(stores[sam2.PointerBank])) * float / r.Objects
+	if need > have || r.bankRows() > maxBankRows {
 		advice := "lower input-size"
-		if fit := r.Objects - (need-have)/each - 1; fit > 0 {
+		if fit := min(r.Objects-(need-have)/(banks/r.Objects), r.Objects*maxBankRows/r.bankRows()) - 1; fit > 0 {
 			advice = fmt.Sprintf("lower max-objects to %d or less, or lower input-size", fit)
 		}
-		return fmt.Errorf("%w: max-objects=%d at input-size %d needs %d MiB, and %d MiB are free: %s",
-			ErrMemory, r.Objects, r.Size, need>>20, have>>20, advice)
+		return fmt.Errorf("%w: max-objects=%d needs %d MiB, and %d MiB are free: %s", ErrMemory, r.Objects, need>>20, have>>20, advice)
 	}
-	for name, dims := range stores {
-		address, err := r.Memory.Alloc(graph.Elements(dims) * float)
-		if err != nil {
-			return fmt.Errorf("%w for max-objects=%d (%w): lower max-objects or input-size", ErrMemory, r.Objects, err)
+
+	if r.bank.device, err = r.alloc(banks); err != nil {
+		return err
+	}
+	for _, l := range r.lanes {
+		l.buffers[sam2.Bank] = r.bank
+		for name, dims := range c.FrameStores(l.shape(1)) {
+			address, err := r.alloc(graph.Elements(dims) * float)
+			if err != nil {
+				return err
+			}
+			l.buffers[name] = buffer{device: address}
 		}
-		r.buffers[name] = buffer{device: address}
 	}
 	return nil
 }
 
-// A program is a session, and the sizes of its inputs and outputs in bytes.
-type program struct {
-	*ort.Session
-	bytes map[string]int
-}
+// maxBankRows is the most that the graphs' indices can name.
+const maxBankRows = 1<<31 - 1
 
-// prepare makes a session of a graph, and binds it to the buffers.
-func (r *Runner) prepare(g *graph.Graph, batch int) (*program, error) {
-	if r.Inspect != nil {
-		r.Inspect(g)
-	}
-	options := ort.Options{Provider: r.Provider, Threads: r.Threads, NoCuDNN: r.Plan.Attention != sam2.Lengths}
-	if r.Profile != "" {
-		options.Profile = fmt.Sprintf("%s/%s-%d", r.Profile, g.Name, batch)
-	}
-	session, err := ort.NewSession(g, options)
+func (r *Runner) alloc(size int) (uintptr, error) {
+	address, err := r.Memory.Alloc(size)
 	if err != nil {
-		return nil, err
+		return 0, fmt.Errorf("%w for max-objects=%d (%w): lower max-objects or input-size", ErrMemory, r.Objects, err)
 	}
-	p := &program{Session: session, bytes: map[string]int{}}
-	r.programs = append(r.programs, p)
-	for _, v := range g.Inputs {
-		err = errors.Join(err, r.bind(p, v.Name, v.Type, r.largest(v), batch))
-	}
-	for _, v := range g.Outputs {
-		err = errors.Join(err, r.bind(p, v.Name, v.Type, v.Shape, batch))
-	}
-	return p, err
+	return address, nil
 }
 
-// largest is an input's shape, with room for the longest prompt.
-func (r *Runner) largest(v *graph.Value) []int {
-	if v.Name == sam2.Prompt {
-		return []int{v.Dim(0), r.model.Config.TokenCount(r.MaxPoints), v.Dim(2)}
+// buffer finds a buffer, or makes it with room for as many rows as any graph has: the largest batch, or the prompt's
+// candidates.
+func (l *lane) buffer(name string, rowSize int) (b buffer, err error) {
+	b, ok := l.buffers[name]
+	if ok {
+		return b, nil
 	}
-	return v.Shape
+	size := rowSize * max(l.maxBatch(), l.model.Config.Candidates())
+	if b.device, err = l.alloc(size); err == nil {
+		b.host, err = l.Memory.AllocHost(size)
+	}
+	l.buffers[name] = b
+	return b, err
 }
 
-// bind points an input or output at its buffer. The first to be bound makes the buffer, with room for as many rows as
-// any graph has: the largest batch, or the prompt's candidates.
-func (r *Runner) bind(p *program, name string, t graph.Type, shape []int, batch int) error {
-	key, size := strings.TrimSuffix(name, sam2.Updated), graph.Elements(shape)*t.Size()
-	b, ok := r.buffers[key]
-	if !ok {
-		room := size / batch * max(r.maxBatch(), r.model.Config.Candidates())
-		var err, hostErr error
-		b.device, err = r.Memory.Alloc(room)
-		b.host, hostErr = r.Memory.AllocHost(room)
-		if err := errors.Join(err, hostErr); err != nil {
-			return fmt.Errorf("%w for the graphs' buffers (%w): lower max-objects or input-size", ErrMemory, err)
+// uploadWeights puts each of the graphs' weights on the device, once.
+func (r *Runner) uploadWeights(graphs []*graph.Graph) error {
+	all, longest := map[*float32][]float32{}, 0
+	for _, g := range graphs {
+		for _, data := range g.Weights {
+			all[&data[0]], longest = data, max(longest, len(data))
 		}
-		r.buffers[key] = b
 	}
-	tensor, err := ort.Wrap(r.Provider, b.device, t, shape)
+	staging, err := r.Memory.AllocHost(longest * r.Plan.Float.Size())
 	if err != nil {
 		return err
 	}
-	p.Bind(name, tensor)
-	p.bytes[name] = size
+	for start, data := range all {
+		size := copy(staging, graph.Encode(r.Plan.Float, data))
+		if r.weights[start], err = r.alloc(size); err != nil {
+			return err
+		}
+		if err := errors.Join(r.Memory.Upload(r.weights[start], staging[:size]), r.Memory.Wait()); err != nil {
+			return err
+		}
+	}
 	return nil
 }

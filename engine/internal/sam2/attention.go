@@ -6,7 +6,8 @@ import (
 	"masktrack/engine/internal/graph"
 )
 
-// Attention is the form that attention over a whole picture or a bank takes. None holds the whole score matrix.
+// Attention is the form that attention over a whole picture or a bank takes. None holds more of the scores than
+// one block's.
 type Attention string
 
 const (
@@ -55,7 +56,8 @@ func (a Attention) attendMasked(q, k, v, mask *graph.Value, heads int) *graph.Va
 		}
 		return graph.Concat(2, qs...)
 	}
-	blocks := q.Split(1, min(blockQueries, q.Dim(1)/2))
+	count := (q.Dim(1) + blockQueries - 1) / blockQueries
+	blocks := q.Split(1, (q.Dim(1)+count-1)/count)
 	for i, block := range blocks {
 		scores := block.Dots(k, 1/math.Sqrt(float64(q.Dim(-1)))) // [B, block, keys]
 		if mask != nil {

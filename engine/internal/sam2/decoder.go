@@ -74,8 +74,8 @@ func (c *Config) TokenCount(points int) int {
 }
 
 // Tokens are the decoder's token inputs [2, T, C] for a prompt: as embedded, and after the first self-attention.
-func (m *Model) Tokens(points []Point, grid Grid) (data []float32, count int) {
-	tokens := slices.Concat(m.decoder.learned, m.prompts.sparse(points, grid))
+func (m *Model) Tokens(points []Point, w Window) (data []float32, count int) {
+	tokens := slices.Concat(m.decoder.learned, m.prompts.sparse(points, w))
 	return append(tokens, m.decoder.transformer.open(tokens)...), m.Config.TokenCount(len(points))
 }
 
@@ -95,9 +95,9 @@ type decoded struct {
 }
 
 // forward takes the two halves of Tokens, [B, T, C] each, and the conditioned picture [B, N, C].
-func (d *decoder) forward(tokens, opened, picture *graph.Value, skip skips, grid Grid) decoded {
+func (d *decoder) forward(tokens, opened, picture *graph.Value, skip skips, w Window) decoded {
 	g, batch, width := picture.Graph(), picture.Dim(0), picture.Dim(-1)
-	tokens, picture = d.transformer.forward(tokens, opened, picture, g.Floats(d.positions.grid(grid), grid.Tokens(), width))
+	tokens, picture = d.transformer.forward(tokens, opened, picture, g.Floats(d.positions.window(w), w.Tokens(), width))
 	token := func(i int) *graph.Value { return tokens.Slice(1, i, i+1) }
 
 	x := d.upscale1.forward(picture).Reshape(skip.middle.Shape...).Add(skip.middle)

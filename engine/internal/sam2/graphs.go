@@ -8,15 +8,14 @@ import (
 
 // The graphs' inputs and outputs. A name means the same buffer in every graph that has it.
 const (
-	// Stores stay on the device, and have a row for each frame in work, each memory or each pointer.
-	Features    = "features"     // [frames, N, C]
-	Stream      = "stream"       // [frames, N, C]: after memory attention's first self-attention
-	Query       = "query"        // [frames, N, C]: its first query on a bank
-	Projected   = "projected"    // [frames, N, C]: the memory encoder's view of Features
-	MiddleSkip  = "middle_skip"  // [frames, 4N, C/4]
-	FineSkip    = "fine_skip"    // [frames, 16N, C/8]
-	MemoryBank  = "memory_bank"  // [memories, N, M]
-	PointerBank = "pointer_bank" // [pointers, C]
+	// Stores stay on the device, and have a row for each picture in work, or for each token of the banks.
+	Features   = "features"    // [frames, N, C]
+	Stream     = "stream"      // [frames, N, C]: after memory attention's first self-attention
+	Query      = "query"       // [frames, N, C]: its first query on a bank
+	Projected  = "projected"   // [frames, N, C]: the memory encoder's view of Features
+	MiddleSkip = "middle_skip" // [frames, 4N, C/4]
+	FineSkip   = "fine_skip"   // [frames, 16N, C/8]
+	Bank       = "bank"        // [rows, M]: a memory is N rows, and a pointer C/M
 
 	// Updated follows a store's name to name the output that must be bound to the store's own memory.
 	Updated = "_updated"
@@ -26,14 +25,14 @@ const (
 	IsDrawn = "is_drawn" // [1] bool: the prompt is Drawn
 	Prompt  = "prompt"   // [2, T, C] from Model.Tokens
 
-	FrameRows      = "frame_rows"      // [B] int64
-	MemoryRows     = "memory_rows"     // [B, Memories] int32: the seed's, then the newest first; padding repeats a real row
-	PointerRows    = "pointer_rows"    // [B, Pointers] int32, likewise
-	RecentMemories = "recent_memories" // [B] int32: how many real memories follow the seed's
-	BankLengths    = "bank_lengths"    // [B] int32 from Config.BankTokens
-	SeedTime       = "seed_time"       // [B, 1, 1, M] from Model.PointerTime
-	MemoryTarget   = "memory_target"   // [B, 1] int64: the row to write
-	PointerTarget  = "pointer_target"  // [B, 1] int64
+	FrameRows     = "frame_rows"     // [B] int64
+	RunStarts     = "run_starts"     // [B, runs] int32; see Recall for these four
+	RunOffsets    = "run_offsets"    // [B, runs] int32
+	RunPlaces     = "run_places"     // [B, runs, 5]
+	BankLengths   = "bank_lengths"   // [B] int32
+	SeedTime      = "seed_time"      // [B, 1, M] from Model.PointerTime
+	MemoryTarget  = "memory_target"  // [B, 1, 1] int64: the first row to write
+	PointerTarget = "pointer_target" // [B, 1, 1] int64
 
 	// K is 1 but in the prompt graph, where it is Config.Candidates.
 	Logits  = "logits"  // [B, K, height/4, width/4]
@@ -44,24 +43,25 @@ const (
 
 // A Shape is all that a graph is built for, besides the model.
 type Shape struct {
-	Grid      Grid
+	Window
 	Batch     int
 	Float     graph.Type
 	Attention Attention
 	Padded    bool // banks are padded to full length and masked, so that no shape varies; needed for a batch above 1
 
-	Frames, Memories, Pointers int // rows in the stores
+	Frames, BankRows int // rows in the stores
+	Largest          int // tokens in the largest memory that a bank may hold
 }
 
 // Frame is the graph that encodes pictures into the frame stores.
 func (m *Model) Frame(s Shape) *graph.Graph {
-	g, size := graph.New("frame", s.Float), s.Grid.Times(Stride)
+	g, size := graph.New("frame", s.Float), s.Times(Stride)
 	pixels := g.Input(Pixels, graph.Uint8, s.Batch, size.Height, size.Width, 3)
 	rows := g.Input(FrameRows, graph.Int64, s.Batch).Reshape(s.Batch, 1)
 	store := func(name string, v *graph.Value) {
 		g.Output(name+Updated, m.Config.storeInput(g, s, name).Scatter(rows, v))
 	}
-	features, skip := m.neck.forward(m.trunk.forward(pixels, s.Attention))
+	features, skip := m.neck.forward(m.trunk.forward(pixels, s.Window, s.Attention))
 	stream, query := m.attention.begin(features, s)
 	store(Features, features)
 	store(Stream, stream)
@@ -78,11 +78,11 @@ func (m *Model) Track(s Shape) *graph.Graph {
 	frame := m.Config.frameReader(g, s)
 	picture := m.attention.finish(frame(Stream), frame(Query), m.attention.recall(g, s), s)
 
-	data, count := m.Tokens(nil, s.Grid)
+	data, count := m.Tokens(nil, s.Window)
 	each := func(data []float32) *graph.Value {
 		return g.Floats(slices.Repeat(data, s.Batch), s.Batch, count, width)
 	}
-	out := m.decoder.forward(each(data[:count*width]), each(data[count*width:]), picture, skips{frame(MiddleSkip), frame(FineSkip)}, s.Grid)
+	out := m.decoder.forward(each(data[:count*width]), each(data[count*width:]), picture, skips{frame(MiddleSkip), frame(FineSkip)}, s.Window)
 	out.candidates = out.best()
 	m.decoder.emit(out, s.Grid)
 	return g
@@ -94,13 +94,13 @@ func (m *Model) Prompt(s Shape) *graph.Graph {
 	frame := m.Config.frameReader(g, s)
 	picture := frame(Features).Add(m.prompts.dense(drawnInput(g, s), g.Input(IsDrawn, graph.Bool, 1)))
 	tokens := g.Input(Prompt, graph.Float32, 2, graph.Any, m.Config.Vision.Hidden).Float().Split(0, 1)
-	m.decoder.emit(m.decoder.forward(tokens[0], tokens[1], picture, skips{frame(MiddleSkip), frame(FineSkip)}, s.Grid), s.Grid)
+	m.decoder.emit(m.decoder.forward(tokens[0], tokens[1], picture, skips{frame(MiddleSkip), frame(FineSkip)}, s.Window), s.Grid)
 	return g
 }
 
 // Memorize is the graph that writes what Track found into the banks.
 func (m *Model) Memorize(s Shape) *graph.Graph {
-	g, fine := graph.New("memorize", s.Float), s.Grid.Times(4)
+	g, fine := graph.New("memorize", s.Float), s.Times(4)
 	logits := g.Input(Logits, graph.Float32, s.Batch, 1, fine.Height, fine.Width).Float()
 	m.memorize(logits.Enlarge(Stride/4).Sigmoid(), s)
 	return g
@@ -117,35 +117,36 @@ func (m *Model) memorize(mask *graph.Value, s Shape) {
 	g, width := mask.Graph(), m.Config.Vision.Hidden
 	visible := g.Input(Score, graph.Float32, s.Batch, 1, 1).Float().Greater(g.Scalar(0))
 	memory := m.encoder.forward(m.Config.frameReader(g, s)(Projected), mask, visible, s.Grid)
-	pointer := g.Input(Pointer, graph.Float32, s.Batch, 1, width).Float().Reshape(s.Batch, width)
+	pointer := g.Input(Pointer, graph.Float32, s.Batch, 1, width).Float().Reshape(s.Batch, graph.Any, memory.Dim(-1))
 
-	memories, pointers := m.Config.bankInputs(g, s)
-	g.Output(MemoryBank+Updated, memories.Scatter(g.Input(MemoryTarget, graph.Int64, s.Batch, 1), memory))
-	g.Output(PointerBank+Updated, pointers.Scatter(g.Input(PointerTarget, graph.Int64, s.Batch, 1), pointer))
+	rows := func(target string, tokens *graph.Value) *graph.Value {
+		count := tokens.Dim(1)
+		return g.Input(target, graph.Int64, s.Batch, 1, 1).Add(g.Ints(graph.Int64, multiples(count, 1), count, 1))
+	}
+	targets := graph.Concat(1, rows(MemoryTarget, memory), rows(PointerTarget, pointer)).Reshape(graph.Any, 1)
+	g.Output(Bank+Updated, m.Config.bankInput(g, s).Scatter(targets, graph.Concat(1, memory, pointer).Reshape(graph.Any, memory.Dim(-1))))
 }
 
 func drawnInput(g *graph.Graph, s Shape) *graph.Value {
-	size := s.Grid.Times(Stride)
+	size := s.Times(Stride)
 	return g.Input(Drawn, graph.Uint8, 1, 1, size.Height, size.Width).Float()
 }
 
-// Stores gives the shape of each store.
-func (c *Config) Stores(s Shape) map[string][]int {
-	n, width := s.Grid.Tokens(), c.Vision.Hidden
+// FrameStores gives the shape of each store of pictures.
+func (c *Config) FrameStores(s Shape) map[string][]int {
+	n, width := s.Tokens(), c.Vision.Hidden
 	return map[string][]int{
-		Features:    {s.Frames, n, width},
-		Stream:      {s.Frames, n, width},
-		Query:       {s.Frames, n, width},
-		Projected:   {s.Frames, n, width},
-		MiddleSkip:  {s.Frames, 4 * n, width / 4},
-		FineSkip:    {s.Frames, 16 * n, width / 8},
-		MemoryBank:  {s.Memories, n, c.MemoryChannels},
-		PointerBank: {s.Pointers, width},
+		Features:   {s.Frames, n, width},
+		Stream:     {s.Frames, n, width},
+		Query:      {s.Frames, n, width},
+		Projected:  {s.Frames, n, width},
+		MiddleSkip: {s.Frames, 4 * n, width / 4},
+		FineSkip:   {s.Frames, 16 * n, width / 8},
 	}
 }
 
 func (c *Config) storeInput(g *graph.Graph, s Shape, name string) *graph.Value {
-	return g.Input(name, g.Float, c.Stores(s)[name]...)
+	return g.Input(name, g.Float, c.FrameStores(s)[name]...)
 }
 
 // frameReader returns a function that reads each object's row of a frame store.
@@ -154,6 +155,6 @@ func (c *Config) frameReader(g *graph.Graph, s Shape) func(name string) *graph.V
 	return func(name string) *graph.Value { return c.storeInput(g, s, name).Gather(0, rows) }
 }
 
-func (c *Config) bankInputs(g *graph.Graph, s Shape) (memories, pointers *graph.Value) {
-	return c.storeInput(g, s, MemoryBank), c.storeInput(g, s, PointerBank)
+func (c *Config) bankInput(g *graph.Graph, s Shape) *graph.Value {
+	return g.Input(Bank, g.Float, s.BankRows, c.MemoryChannels)
 }

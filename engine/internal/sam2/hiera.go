@@ -2,6 +2,7 @@ package sam2
 
 import (
 	"fmt"
+	"image"
 	"slices"
 
 	"masktrack/engine/internal/graph"
@@ -87,8 +88,8 @@ func loadHieraBlock(w weights, c *hieraConfig, from, stage int) hieraBlock {
 }
 
 // forward takes uint8 pixels [B, height, width, 3] to the output of each stage.
-func (h *hiera) forward(pixels *graph.Value, form Attention) (levels [stages]tokens) {
-	x := h.embed(pixels)
+func (h *hiera) forward(pixels *graph.Value, w Window, form Attention) (levels [stages]tokens) {
+	x := h.embed(pixels, w)
 	for stage, blocks := range h.stages {
 		for _, block := range blocks {
 			x = block.forward(x, form)
@@ -98,7 +99,7 @@ func (h *hiera) forward(pixels *graph.Value, form Attention) (levels [stages]tok
 	return levels
 }
 
-func (h *hiera) embed(pixels *graph.Value) tokens {
+func (h *hiera) embed(pixels *graph.Value, w Window) tokens {
 	g := pixels.Graph()
 	var scale, offset [3]float32
 	for i := range 3 {
@@ -110,13 +111,15 @@ func (h *hiera) embed(pixels *graph.Value) tokens {
 
 	grid := Grid{x.Dim(1), x.Dim(2)}
 	x = x.Reshape(x.Dim(0), grid.Tokens(), h.patches.out)
-	return tokens{x.Add(g.Floats(h.positions(grid), grid.Tokens(), h.patches.out)), grid, readingOrder(grid)}
+	return tokens{x.Add(g.Floats(h.positions(w), grid.Tokens(), h.patches.out)), grid, readingOrder(grid)}
 }
 
-// positions is the position embedding [tokens, channels] of a grid.
-func (h *hiera) positions(grid Grid) []float32 {
-	channels, side := h.patches.out, h.config.Windows[0]
-	out := bicubic(h.background, channels, Grid{h.config.Background[0], h.config.Background[1]}, grid)
+// positions is the position embedding [patches, channels] of a window.
+func (h *hiera) positions(w Window) []float32 {
+	channels, side, grid := h.patches.out, h.config.Windows[0], w.Times(4)
+	top, left := w.corner()
+	part := image.Rect(0, 0, grid.Width, grid.Height).Add(image.Pt(4*left, 4*top))
+	out := bicubic(h.background, channels, Grid{h.config.Background[0], h.config.Background[1]}, w.Canvas.Times(4), part)
 	for token := range grid.Tokens() {
 		inTile := token/grid.Width%side*side + token%grid.Width%side
 		for c := range channels {

@@ -18,9 +18,9 @@ type linear struct {
 func (l linear) forward(x *graph.Value) *graph.Value {
 	g := x.Graph()
 	if l.bias == nil {
-		return x.Linear(g.Floats(l.weight, l.out, l.in), nil)
+		return x.Linear(g.Weight(l.weight, l.out, l.in), nil)
 	}
-	return x.Linear(g.Floats(l.weight, l.out, l.in), g.Floats(l.bias, l.out))
+	return x.Linear(g.Weight(l.weight, l.out, l.in), g.Floats(l.bias, l.out))
 }
 
 // A norm is LayerNorm over the last axis.

@@ -2,6 +2,7 @@ package sam2
 
 import (
 	"slices"
+	"sync"
 
 	"masktrack/engine/internal/graph"
 )
@@ -13,6 +14,7 @@ type memoryAttention struct {
 	norm        norm
 	memoryTimes []float32 // [Memories, M]: the seed's, then by age from 1
 	pointerTime *linear   // from a time's sine encoding to M channels
+	rotaries    *sync.Map // cosines and sines by rotaryKey
 }
 
 type memoryLayer struct {
@@ -31,6 +33,7 @@ func loadMemoryAttention(root weights, c *Config, noMask []float32) memoryAttent
 	seed := len(times) - narrow
 	m := memoryAttention{
 		config:      c,
+		rotaries:    &sync.Map{},
 		norm:        w.norm("layer_norm", width, transformerEpsilon),
 		memoryTimes: slices.Concat(times[seed:], times[:seed]),
 	}
@@ -63,12 +66,24 @@ type rotary struct {
 	grid     *graph.Value // [B, N]: the rows for a picture's tokens
 }
 
-// rotary makes tables that serve sequences of up to longest tokens.
-func (m *memoryAttention) rotary(g *graph.Graph, s Shape, longest int) rotary {
-	width, n := m.config.Vision.Hidden, s.Grid.Tokens()
-	cos, sin := rotaryTables(s.Grid, longest, width, m.config.theta())
-	ids := g.Ints(graph.Int64, slices.Repeat(multiples(n, 1), s.Batch), s.Batch, n)
-	return rotary{g.Floats(cos, longest, width/2), g.Floats(sin, longest, width/2), ids}
+// rotary makes tables that serve the longest bank. They are made once for all the graphs on a canvas, which share them.
+func (m *memoryAttention) rotary(g *graph.Graph, s Shape) rotary {
+	width := m.config.Vision.Hidden
+	rows := max(m.config.bankTokens(s), s.Canvas.Tokens()+1)
+	key := rotaryKey{s.Canvas, rows}
+	tables, ok := m.rotaries.Load(key)
+	if !ok {
+		cos, sin := rotaryTables(s.Canvas, rows, width, m.config.theta())
+		tables, _ = m.rotaries.LoadOrStore(key, [2][]float32{cos, sin})
+	}
+	both := tables.([2][]float32)
+	ids := g.Ints(graph.Int64, slices.Repeat(s.places(), s.Batch), s.Batch, s.Tokens())
+	return rotary{g.Weight(both[0], rows, width/2), g.Weight(both[1], rows, width/2), ids}
+}
+
+type rotaryKey struct {
+	canvas Grid
+	rows   int
 }
 
 func (r rotary) turn(x, ids *graph.Value) *graph.Value { return x.Rotate(ids, r.cos, r.sin) }
@@ -77,17 +92,17 @@ func (r rotary) turn(x, ids *graph.Value) *graph.Value { return x.Rotate(ids, r.
 func (m *memoryAttention) begin(features *graph.Value, s Shape) (stream, query *graph.Value) {
 	const positionWeight = 0.1
 	g, width := features.Graph(), m.config.Vision.Hidden
-	positions := sinePositions(s.Grid, width)
+	positions := s.cut(sinePositions(s.Canvas, width))
 	for i := range positions {
 		positions[i] *= positionWeight
 	}
-	x := features.Add(g.Floats(positions, s.Grid.Tokens(), width))
-	return m.layers[0].ask(x, m.rotary(g, s, s.Grid.Tokens()), s.Attention)
+	x := features.Add(g.Floats(positions, s.Tokens(), width))
+	return m.layers[0].ask(x, m.rotary(g, s), s.Attention)
 }
 
 // finish does the rest for each object: [B, N, C].
 func (m *memoryAttention) finish(x, query *graph.Value, bank recall, s Shape) *graph.Value {
-	r := m.rotary(x.Graph(), s, m.config.BankTokens(s.Grid, m.config.Memories, m.config.Pointers))
+	r := m.rotary(x.Graph(), s)
 	for i, layer := range m.layers {
 		if i > 0 {
 			x, query = layer.ask(x, r, s.Attention)

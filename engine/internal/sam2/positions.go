@@ -1,6 +1,9 @@
 package sam2
 
-import "math"
+import (
+	"image"
+	"math"
+)
 
 // This file computes the position encodings, all of which are constants of the graphs.
 
@@ -43,18 +46,20 @@ func sinePeriod(i, count int) float64 {
 }
 
 // rotaryTables are the cosines and sines [rows, channels/2] that turn a token's channels: the first half by its x, the
-// second by its y. Row i is for token i of the grid, so row 0 turns nothing. Rows past the grid's are never read.
+// second by its y. Row i is for token i of the grid, and the row after the grid's turns nothing. Later ones are not read.
 func rotaryTables(grid Grid, rows, channels int, theta float64) (cos, sin []float32) {
 	pairs := channels / 4
 	cos, sin = make([]float32, rows*2*pairs), make([]float32, rows*2*pairs)
-	for i := range pairs {
-		frequency := math.Pow(theta, -float64(i)/float64(pairs))
-		for token := range grid.Tokens() {
-			for half, at := range [2]int{token % grid.Width, token / grid.Width} {
-				s, c := math.Sincos(float64(at) * frequency)
-				cell := (2*token+half)*pairs + i
-				cos[cell], sin[cell] = float32(c), float32(s)
-			}
+	axisCos, axisSin := make([]float32, max(grid.Width, grid.Height)*pairs), make([]float32, max(grid.Width, grid.Height)*pairs)
+	for i := range axisCos {
+		s, c := math.Sincos(float64(i/pairs) * math.Pow(theta, -float64(i%pairs)/float64(pairs)))
+		axisCos[i], axisSin[i] = float32(c), float32(s)
+	}
+	for row := range grid.Tokens() + 1 {
+		token := row % grid.Tokens()
+		for half, at := range [2]int{token % grid.Width, token / grid.Width} {
+			copy(cos[(2*row+half)*pairs:], axisCos[at*pairs:][:pairs])
+			copy(sin[(2*row+half)*pairs:], axisSin[at*pairs:][:pairs])
 		}
 	}
 	return cos, sin
@@ -74,31 +79,30 @@ func (f fourier) append(dst []float32, x, y float64) []float32 {
 	return dst
 }
 
-// grid encodes the centre of every token: [tokens, C].
-func (f fourier) grid(g Grid) []float32 {
-	out := make([]float32, 0, g.Tokens()*len(f))
-	for y := range g.Height {
-		for x := range g.Width {
-			out = f.append(out, (float64(x)+0.5)/float64(g.Width), (float64(y)+0.5)/float64(g.Height))
-		}
+// window encodes the centre of every token: [tokens, C].
+func (f fourier) window(w Window) []float32 {
+	out, c := make([]float32, 0, w.Tokens()*len(f)), w.Canvas
+	for _, place := range w.places() {
+		out = f.append(out, (float64(place%c.Width)+0.5)/float64(c.Width), (float64(place/c.Width)+0.5)/float64(c.Height))
 	}
 	return out
 }
 
-// bicubic stretches planes [channels, from] to [to, channels], as PyTorch does without aligned corners.
-func bicubic(planes []float32, channels int, from, to Grid) []float32 {
-	out := make([]float32, to.Tokens()*channels)
+// bicubic stretches planes [channels, from] to a grid as PyTorch does without aligned corners, and returns a part of
+// the result as [part, channels].
+func bicubic(planes []float32, channels int, from, to Grid, part image.Rectangle) []float32 {
+	out := make([]float32, part.Dx()*part.Dy()*channels)
 	row := make([]float32, from.Width*channels) // one output row, not yet stretched sideways
-	for y := range to.Height {
+	for y := range part.Dy() {
 		clear(row)
-		for _, tap := range cubicTaps(y, from.Height, to.Height) {
+		for _, tap := range cubicTaps(part.Min.Y+y, from.Height, to.Height) {
 			for i := range row {
 				row[i] += tap.weight * planes[i%channels*from.Tokens()+tap.at*from.Width+i/channels]
 			}
 		}
-		for x := range to.Width {
-			pixel := out[(y*to.Width+x)*channels:][:channels]
-			for _, tap := range cubicTaps(x, from.Width, to.Width) {
+		for x := range part.Dx() {
+			pixel := out[(y*part.Dx()+x)*channels:][:channels]
+			for _, tap := range cubicTaps(part.Min.X+x, from.Width, to.Width) {
 				for c, v := range row[tap.at*channels:][:channels] {
 					pixel[c] += tap.weight * v
 				}

@@ -60,14 +60,16 @@ func loadPromptEncoder(root weights, c *Config) promptEncoder {
 }
 
 // sparse embeds the points, followed by one "not a point". With no points there are two of those.
-func (p *promptEncoder) sparse(points []Point, grid Grid) []float32 {
+func (p *promptEncoder) sparse(points []Point, w Window) []float32 {
 	if len(points) == 0 {
 		return slices.Repeat(p.notAPoint, 2)
 	}
-	width, size := len(p.notAPoint), grid.Times(Stride)
+	width, size := len(p.notAPoint), w.Canvas.Times(Stride)
+	top, left := w.corner()
 	var out []float32
 	for _, at := range points {
-		place := p.points.append(nil, (at.X+0.5)/float64(size.Width), (at.Y+0.5)/float64(size.Height))
+		x, y := at.X+0.5+float64(left*Stride), at.Y+0.5+float64(top*Stride)
+		place := p.points.append(nil, x/float64(size.Width), y/float64(size.Height))
 		out = append(out, sum(place, p.labels[int(at.Label)*width:][:width])...)
 	}
 	return append(out, p.notAPoint...)

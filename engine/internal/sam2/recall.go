@@ -6,7 +6,61 @@ import (
 	"masktrack/engine/internal/graph"
 )
 
-// A recall is each object's bank, laid out for attention: its memories' tokens, its pointers' tokens, then padding.
+// An object's keys are runs of rows of the bank store, one for each memory and then one for each pointer, in each case
+// the seed's and then the newest first. The host describes the runs in a few numbers, and the graph expands those to a
+// row, a place and a time for every key. Runs that a young bank lacks are empty, so the real keys always come first.
+
+// A Run is a memory or a pointer.
+type Run struct {
+	Row  int  // its first row in the bank store
+	Grid Grid // a memory's; zero for a pointer
+	// A memory may have been made from another part of the picture, at another scale. These say where it lies in the
+	// present window, in tokens.
+	Top, Left, Height, Width float64
+}
+
+// PlaceFields is the number of values that RunPlaces has for each run.
+const PlaceFields = 5
+
+// Runs is the number of runs in a full bank.
+func (c *Config) Runs() int { return c.Memories + c.Pointers }
+
+// PointerTokens is the number of rows that a pointer is cut into.
+func (c *Config) PointerTokens() int { return c.Vision.Hidden / c.MemoryChannels }
+
+func (c *Config) bankTokens(s Shape) int { return c.Memories*s.Largest + c.Pointers*c.PointerTokens() }
+
+// Recall fills one object's row of RunStarts, RunOffsets and RunPlaces, and returns its BankLengths.
+func (c *Config) Recall(w Window, memories, pointers []Run, starts, offsets []int32, places []float32) (length int) {
+	top, left := w.corner()
+	for i := range c.Runs() {
+		var run Run
+		tokens, place := 0, [PlaceFields]float32{1, float32(w.Canvas.Height)} // a pointer lies just past the canvas
+		switch p := i - c.Memories; {
+		case i < len(memories):
+			run = memories[i]
+			y, dy := onCanvas(float64(top)+run.Top, run.Height, run.Grid.Height, w.Canvas.Height)
+			x, dx := onCanvas(float64(left)+run.Left, run.Width, run.Grid.Width, w.Canvas.Width)
+			tokens, place = run.Grid.Tokens(), [PlaceFields]float32{float32(run.Grid.Width), y, dy, x, dx}
+		case 0 <= p && p < len(pointers):
+			run, tokens = pointers[p], c.PointerTokens()
+		}
+		starts[i], offsets[i] = int32(length), int32(run.Row-length)
+		copy(places[i*PlaceFields:], place[:])
+		length += tokens
+	}
+	return length
+}
+
+// onCanvas gives the centre of the first of count tokens that span size from start, and the step to the next. A span
+// that does not fit on the canvas is moved, and if need be shrunk.
+func onCanvas(start, size float64, count, canvas int) (first, step float32) {
+	size = min(size, float64(canvas))
+	start = min(max(start, 0), float64(canvas)-size)
+	return float32(start + size/float64(2*count)), float32(size / float64(count))
+}
+
+// A recall is each object's bank, laid out for attention.
 type recall struct {
 	values *graph.Value // [B, keys, M]
 	keys   *graph.Value // the same with place and time added, not yet projected
@@ -14,64 +68,61 @@ type recall struct {
 	mask   *graph.Value // hides the padding; nil when there is none
 }
 
-// BankTokens is the number of keys in a bank of that many memories and pointers. A pointer is cut into C/M tokens.
-func (c *Config) BankTokens(grid Grid, memories, pointers int) int {
-	return memories*grid.Tokens() + pointers*c.Vision.Hidden/c.MemoryChannels
+// recall declares the inputs that Recall fills, and reads the banks that they describe.
+func (m *memoryAttention) recall(g *graph.Graph, s Shape) recall {
+	c, batch := m.config, s.Batch
+	runs, total, narrow := c.Runs(), c.bankTokens(s), c.MemoryChannels
+	starts := g.Input(RunStarts, graph.Int32, batch, runs)
+	lengths := g.Input(BankLengths, graph.Int32, batch)
+
+	var r recall
+	key := g.Ints(graph.Int32, multiples(total, 1), 1, total)
+	if s.Padded { // padding repeats the last key, so that nothing unwritten is read
+		r.mask = s.Attention.mask(lengths, s.Tokens(), total)
+		key = key.Min(lengths.Reshape(batch, 1).Sub(g.Ints(graph.Int32, []int{1})))
+	} else {
+		key = key.Head(1, lengths)
+	}
+	later := starts.Reshape(batch, 1, runs).Greater(key.Reshape(batch, graph.Any, 1)).Cast(graph.Int32).Sum()
+	lasts := multiples(batch, runs)
+	for i := range lasts {
+		lasts[i] += runs - 1
+	}
+	run := g.Ints(graph.Int32, lasts, batch, 1).Sub(later) // [B, keys], counted through the batch
+	ofRun := func(table *graph.Value) *graph.Value {
+		return table.Reshape(slices.Concat([]int{batch * runs}, table.Shape[2:])...).Gather(0, run)
+	}
+
+	place := placeKeys(key.Sub(ofRun(starts)), ofRun(g.Input(RunPlaces, graph.Float32, batch, runs, PlaceFields)), s.Canvas)
+	spatial := append(sinePositions(s.Canvas, narrow), make([]float32, narrow)...) // a pointer has none
+	r.ids = place
+	r.values = c.bankInput(g, s).Gather(0, key.Add(ofRun(g.Input(RunOffsets, graph.Int32, batch, runs))))
+	r.keys = r.values.Add(g.Floats(spatial, s.Canvas.Tokens()+1, narrow).Gather(0, place)).Add(ofRun(m.times(g, batch)))
+	return r
 }
 
-// recall declares the inputs that say which rows make up each object's bank, and reads those rows.
-func (m *memoryAttention) recall(g *graph.Graph, s Shape) recall {
-	c, batch, n := m.config, s.Batch, s.Grid.Tokens()
-	narrow, total := c.MemoryChannels, c.BankTokens(s.Grid, c.Memories, c.Pointers)
-	memoryBank, pointerBank := c.bankInputs(g, s)
+// placeKeys finds each key's token on the canvas, from its index in its run [B, keys] and that run's RunPlaces.
+func placeKeys(index, places *graph.Value, canvas Grid) *graph.Value {
+	g := index.Graph()
+	number := func(x float32) *graph.Value { return g.Float32s([]float32{x}) }
+	fields := places.Split(2, 1)
+	width, top, dy, left, dx := fields[0], fields[1], fields[2], fields[3], fields[4]
+	at := index.Cast(graph.Float32).Reshape(width.Shape...)
+	y := at.Add(number(0.5)).Div(width).Floor()
+	x := at.Sub(y.Mul(width))
+	token := y.Mul(dy).Add(top).Floor().Mul(number(float32(canvas.Width))).Add(x.Mul(dx).Add(left).Floor())
+	return token.Cast(graph.Int64).Reshape(index.Shape...)
+}
 
-	memories := memoryBank.Gather(0, g.Input(MemoryRows, graph.Int32, batch, c.Memories)) // [B, Memories, N, M]
-	pointers := pointerBank.Gather(0, g.Input(PointerRows, graph.Int32, batch, c.Pointers))
-	pointers = pointers.Reshape(batch, c.Pointers, graph.Any, narrow) // [B, Pointers, C/M, M]
-
+// times is the time encoding of each run: [B, runs, M]. All but the seed pointer's are constant.
+func (m *memoryAttention) times(g *graph.Graph, batch int) *graph.Value {
+	c := m.config
 	var recent []float32
 	for age := 1; age < c.Pointers; age++ {
 		recent = append(recent, m.timeOf(int64(age))...)
 	}
-	pointerTimes := graph.Concat(1,
-		g.Input(SeedTime, graph.Float32, batch, 1, 1, narrow).Float(),
-		g.Floats(slices.Repeat(recent, batch), batch, c.Pointers-1, 1, narrow))
-	var places []float32
-	spatial := sinePositions(s.Grid, narrow)
-	for time := range slices.Chunk(m.memoryTimes, narrow) {
-		places = append(places, sum(spatial, time)...)
-	}
-
-	layout := m.layouts(g, s.Grid).Gather(0, g.Input(RecentMemories, graph.Int32, batch)) // [B, total]
-	lengths := g.Input(BankLengths, graph.Int32, batch)
-	var r recall
-	if s.Padded {
-		r.mask = s.Attention.mask(lengths, n, total)
-	} else {
-		layout = layout.Head(1, lengths)
-	}
-	picks := layout.Add(g.Ints(graph.Int32, multiples(batch, total), batch, 1))
-	lay := func(memories, pointers *graph.Value) *graph.Value {
-		all := graph.Concat(1, memories.Reshape(batch, graph.Any, narrow), pointers.Reshape(batch, graph.Any, narrow))
-		return all.Reshape(batch*total, narrow).Gather(0, picks)
-	}
-	r.values = lay(memories, pointers)
-	r.keys = lay(memories.Add(g.Floats(places, c.Memories, n, narrow)), pointers.Add(pointerTimes))
-
-	ids := make([]int, total) // pointers keep row 0, and so are not turned
-	copy(ids, slices.Repeat(multiples(n, 1), c.Memories))
-	r.ids = g.Ints(graph.Int64, ids, total).Gather(0, layout)
-	return r
-}
-
-// layouts is a table [Memories, total] of the order of a bank's tokens, by the number of its recent memories. Each row
-// moves the pointers up behind the last real memory, since attention can only be told to ignore a tail.
-func (m *memoryAttention) layouts(g *graph.Graph, grid Grid) *graph.Value {
-	c, n := m.config, grid.Tokens()
-	all := multiples(c.BankTokens(grid, c.Memories, c.Pointers), 1)
-	var table []int
-	for count := 1; count <= c.Memories; count++ {
-		table = slices.Concat(table, all[:count*n], all[c.Memories*n:], all[count*n:c.Memories*n])
-	}
-	return g.Ints(graph.Int32, table, c.Memories, len(all))
+	return graph.Concat(1,
+		g.Floats(slices.Repeat(m.memoryTimes, batch), batch, c.Memories, c.MemoryChannels),
+		g.Input(SeedTime, graph.Float32, batch, 1, c.MemoryChannels).Float(),
+		g.Floats(slices.Repeat(recent, batch), batch, c.Pointers-1, c.MemoryChannels))
 }

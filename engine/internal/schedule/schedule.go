@@ -1,7 +1,8 @@
 // Package schedule decides what the model works on next. It holds no tensors and starts no goroutines.
 //
-// A job is one camera's frame: its picture is encoded once, then each of its objects is seeded or tracked. A step is one
-// kind of that work, taken from whichever jobs have it waiting. Nothing is held back in the hope of a fuller batch.
+// A job is one picture from a camera: it is encoded once, then each of its objects is seeded or tracked. A step is one
+// kind of that work on pictures of one shape, taken from whichever jobs have it waiting.
+// Nothing is held back in the hope of a fuller batch.
 package schedule
 
 import (
@@ -22,18 +23,26 @@ const (
 	kinds
 )
 
-// cost is roughly the arithmetic in one item of each kind.
+// cost is roughly the arithmetic for each token in one item of each kind.
 var cost = [kinds]int64{Encode: 15, Seed: 1, Track: 20}
 
 // An Account is what one camera has been given. The camera that has had least goes first, so one with many objects
 // slows itself, not the others.
 type Account struct{ spent int64 }
 
-// A Job is one frame's work, with the caller's own data.
+// A Lane is the pictures of one shape.
+type Lane struct {
+	Tokens  int
+	Batches []int // ascending from 1
+	Rows    int   // in its frame stores
+}
+
+// A Job is one picture's work, with the caller's own data.
 type Job[T any] struct {
 	Data T
 	Row  int // its row in the frame stores, from its Encode step on
 
+	lane        int
 	account     *Account
 	count, next [kinds]int
 }
@@ -44,29 +53,34 @@ type Item[T any] struct {
 	Index int
 }
 
-// A Step is a batch of one kind.
+// A Step is a batch of one kind in one lane.
 type Step[T any] struct {
+	Lane  int
 	Kind  Kind
 	Items []Item[T]
 }
 
 // A Scheduler holds the jobs that are waiting or part done. Only one step may be out at a time.
 type Scheduler[T any] struct {
-	batches []int
-	rows    bank.Pool
-	jobs    []*Job[T]
-	level   int64 // the account of the last camera to go first
+	lanes []Lane
+	rows  []bank.Pool // for each lane
+	jobs  []*Job[T]
+	level int64 // the account of the last camera to go first
 }
 
-// New makes a scheduler for the given batch sizes, ascending from 1, and that many rows in the frame stores.
-func New[T any](batches []int, rows int) *Scheduler[T] {
-	return &Scheduler[T]{batches: batches, rows: bank.Pool{Size: rows}}
+// New makes a scheduler.
+func New[T any](lanes ...Lane) *Scheduler[T] {
+	s := &Scheduler[T]{lanes: lanes}
+	for _, lane := range lanes {
+		s.rows = append(s.rows, bank.Pool{Size: lane.Rows})
+	}
+	return s
 }
 
 // Submit adds a job.
-func (s *Scheduler[T]) Submit(account *Account, data T, seeds, tracks int) *Job[T] {
+func (s *Scheduler[T]) Submit(account *Account, lane int, data T, seeds, tracks int) *Job[T] {
 	account.spent = max(account.spent, s.level) // time spent idle earns nothing
-	job := &Job[T]{Data: data, account: account, count: [kinds]int{Encode: 1, Seed: seeds, Track: tracks}}
+	job := &Job[T]{Data: data, lane: lane, account: account, count: [kinds]int{Encode: 1, Seed: seeds, Track: tracks}}
 	s.jobs = append(s.jobs, job)
 	return job
 }
@@ -74,15 +88,15 @@ func (s *Scheduler[T]) Submit(account *Account, data T, seeds, tracks int) *Job[
 // Next takes the next step's items. It returns none when there is nothing to do.
 func (s *Scheduler[T]) Next() Step[T] {
 	slices.SortStableFunc(s.jobs, func(a, b *Job[T]) int { return cmp.Compare(a.account.spent, b.account.spent) })
-	first := slices.IndexFunc(s.jobs, func(j *Job[T]) bool { return j.kind() != Encode || s.rows.Free() > 0 })
+	first := slices.IndexFunc(s.jobs, func(j *Job[T]) bool { return j.kind() != Encode || s.rows[j.lane].Free() > 0 })
 	if first < 0 {
 		return Step[T]{}
 	}
 	s.level = max(s.level, s.jobs[0].account.spent)
-	step := Step[T]{Kind: s.jobs[first].kind()}
-	for size := s.size(step.Kind); len(step.Items) < size; { // one item from each job in turn
+	step := Step[T]{Lane: s.jobs[first].lane, Kind: s.jobs[first].kind()}
+	for size := s.size(step); len(step.Items) < size; { // one item from each job in turn
 		for _, job := range s.jobs {
-			if job.kind() == step.Kind && len(step.Items) < size {
+			if step.suits(job) && len(step.Items) < size {
 				step.Items = append(step.Items, s.take(job, step.Kind))
 			}
 		}
@@ -90,23 +104,25 @@ func (s *Scheduler[T]) Next() Step[T] {
 	return step
 }
 
-// size is how many of the waiting items to take: the largest batch that they fill, or fill but for one padding row.
-func (s *Scheduler[T]) size(kind Kind) int {
+func (s Step[T]) suits(job *Job[T]) bool { return job.lane == s.Lane && job.kind() == s.Kind }
+
+// size is how many of the waiting items to take: the largest batch that they fill to three quarters.
+func (s *Scheduler[T]) size(step Step[T]) int {
 	waiting := 0
 	for _, job := range s.jobs {
-		if job.kind() == kind {
-			waiting += job.count[kind] - job.next[kind]
+		if step.suits(job) {
+			waiting += job.count[step.Kind] - job.next[step.Kind]
 		}
 	}
-	switch kind {
+	switch step.Kind {
 	case Seed:
 		return 1
 	case Encode:
-		waiting = min(waiting, s.rows.Free())
+		waiting = min(waiting, s.rows[step.Lane].Free())
 	}
 	size := 1
-	for _, batch := range s.batches {
-		if batch <= waiting+1 {
+	for _, batch := range s.lanes[step.Lane].Batches {
+		if 3*batch <= 4*waiting {
 			size = min(batch, waiting)
 		}
 	}
@@ -115,9 +131,9 @@ func (s *Scheduler[T]) size(kind Kind) int {
 
 func (s *Scheduler[T]) take(job *Job[T], kind Kind) Item[T] {
 	if kind == Encode {
-		job.Row, _ = s.rows.Take()
+		job.Row, _ = s.rows[job.lane].Take()
 	}
-	job.account.spent += cost[kind]
+	job.account.spent += cost[kind] * int64(s.lanes[job.lane].Tokens)
 	job.next[kind]++
 	return Item[T]{job, job.next[kind] - 1}
 }
@@ -130,7 +146,7 @@ func (s *Scheduler[T]) Remove(job *Job[T]) bool {
 		return false
 	}
 	if job.next[Encode] > 0 {
-		s.rows.Return(job.Row)
+		s.rows[job.lane].Return(job.Row)
 	}
 	s.jobs = slices.Delete(s.jobs, i, i+1)
 	return true

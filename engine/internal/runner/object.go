@@ -1,0 +1,50 @@
+package runner
+
+import (
+	"image"
+
+	"masktrack/engine/internal/bank"
+	"masktrack/engine/internal/raster"
+	"masktrack/engine/internal/sam2"
+	"masktrack/engine/internal/search"
+	"masktrack/engine/mask"
+)
+
+// An Object is what the runner keeps of one object, and what it last found.
+type Object struct {
+	Slot    int
+	View    search.View // where it last looked
+	Logits  []float32   // its mask in that view, at a quarter of the picture's size
+	Score   float32     // how likely it is in view
+	Quality float32
+
+	bank  bank.Bank
+	views []search.View // that each of its slot's memories was made from
+}
+
+// Mask is what was last found, on the frame: nil if nothing.
+func (o *Object) Mask() *mask.Mask { return o.maskOn(o.View.Region) }
+
+func (o *Object) maskOn(region image.Rectangle) *mask.Mask {
+	size := o.View.Grid.Times(4)
+	return raster.Threshold(o.Logits, image.Pt(size.Width, size.Height), region)
+}
+
+// Keep adds what Track last found to the bank. Without it, the next Track sees the bank as the last one did.
+func (o *Object) Keep() { o.bank.Advance() }
+
+// memory is the view that an entry of the bank was made from.
+func (o *Object) memory(entry int) *search.View { return &o.views[entry%len(o.views)] }
+
+// A Target is an object, the view to look for it in, and the row of the frame stores that holds that view.
+type Target struct {
+	*Object
+	In  search.View
+	Row int
+}
+
+// A Prompt is points or a drawn mask, in pixels of a view's picture.
+type Prompt struct {
+	Points []sam2.Point
+	Drawn  *mask.Mask
+}

@@ -1,0 +1,114 @@
+package search
+
+import (
+	"image"
+
+	"masktrack/engine/mask"
+)
+
+// A Trail is what is known of where an object is.
+type Trail struct {
+	last     area       // its box when last seen; before that, its prompt's
+	size     [2]float64 // its size of late, which shrinks only slowly, since a part may be hidden
+	velocity [2]float64 // for each frame
+	clicked  bool       // only clicks are known of it, which do not tell its size
+	seen     bool       // since its seed
+	doubtful bool
+	hidden   int // frames since it was seen
+}
+
+const (
+	shrink   = 0.9 // the most that a Trail's size falls in a frame
+	doubt    = 0.6 // the quality under which a mask is doubtful
+	maxLooks = 3   // for one object on one frame
+)
+
+// Start is the trail of an object whose prompt covers a box of a frame.
+func Start(box image.Rectangle, frame image.Point, clicked bool) Trail {
+	return Trail{last: areaOf(box, frame), clicked: clicked}
+}
+
+// expected covers where the object was, and where it is if it has moved on as before.
+func (t *Trail) expected() (a area) {
+	for axis, s := range t.last {
+		s = s.grown(max(t.size[axis]-s.size(), 0) / 2)
+		a[axis] = s.union(s.moved(t.velocity[axis])).grown(0)
+	}
+	return a
+}
+
+// First is where to look for an object on a new frame.
+func (p *Policy) First(t *Trail, frame image.Point) Look {
+	switch {
+	case !p.near || t.clicked: // what a click means depends on how much is in view
+		return Look{p.whole(frame), area{{0, 1}, {0, 1}}}
+	case t.hidden > 0:
+		// Widen frame by frame up to the whole picture, and begin again: a small object is too small to see in that.
+		steps := 1
+		for !p.wide(t.expected(), steps-1, frame).Whole() {
+			steps++
+		}
+		return p.wide(t.expected(), (t.hidden-1)%steps, frame)
+	case t.doubtful:
+		return p.fit(t.expected(), 2, frame)
+	}
+	return p.fit(t.expected(), 1, frame)
+}
+
+// Again says whether what has been found, after so many looks at a frame, calls for another, and where.
+func (p *Policy) Again(t *Trail, in View, found *mask.Mask, looks int) (l Look, again bool) {
+	if !p.near || looks >= maxLooks {
+		return l, false
+	}
+	if found == nil { // it may only have outrun its view
+		l = p.wide(t.expected(), 0, in.Frame)
+		return l, t.hidden == 0 && looks == 1 && (t.clicked || in.Lane != l.Lane) && l.View != in
+	}
+
+	box := areaOf(found.Box, in.Frame)
+	if beyond, cut := in.beyond(box); cut {
+		return p.fit(beyond, 1, in.Frame), true
+	}
+	// Found from afar, it is looked at closely before it is remembered.
+	const tooCoarse = 0.7
+	l = p.fit(box, 1, in.Frame)
+	if t.clicked {
+		l = p.fit(box.union(t.last), 1, in.Frame)
+	}
+	have, want := in.zoom(), l.zoom()
+	return l, (t.hidden > 0 || t.clicked) && looks == 1 && have[x]*have[y] < tooCoarse*tooCoarse*want[x]*want[y]
+}
+
+// beyond extends a box by half the view on each side where the view's edge, and not the frame's, cuts it off.
+func (v View) beyond(box area) (extended area, cut bool) {
+	shown, zoom := v.area(), v.zoom()
+	for axis, s := range shown {
+		touch := 0.25 / zoom[axis] // one of the mask's own pixels
+		if s.from > 0 && box[axis].from < s.from+touch {
+			box[axis].from, cut = max(s.from-s.size()/2, 0), true
+		}
+		if s.to < 1 && box[axis].to > s.to-touch {
+			box[axis].to, cut = min(s.to+s.size()/2, 1), true
+		}
+	}
+	return box, cut
+}
+
+// Record notes what was found on a frame in the end, and reports whether it should enter the object's memory. The
+// published model remembers every frame. A wide view with nothing in it would only push out what the object looks like.
+func (p *Policy) Record(t *Trail, found *mask.Mask, quality float32, frame image.Point) (keep bool) {
+	if t.clicked = false; found == nil {
+		t.hidden++
+		t.velocity = [2]float64{}
+		return !p.near
+	}
+	box := areaOf(found.Box, frame)
+	for axis, s := range box {
+		t.size[axis] = max(s.size(), shrink*t.size[axis])
+		if t.seen && t.hidden == 0 {
+			t.velocity[axis] = s.centre() - t.last[axis].centre()
+		}
+	}
+	t.last, t.seen, t.doubtful, t.hidden = box, true, quality < doubt, 0
+	return true
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"masktrack/engine/internal/search"
+)
+
+// A frame is tracked in rounds. In the first, every object is looked for where it is expected. Those whose results call
+// for another view go on to the next.
+
+// follow finds the objects on a frame.
+func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
+	policy, size := c.engine.policy, image.Pt(f.Width, f.Height)
+	for _, o := range objects {
+		o.look = policy.First(&o.trail, size)
+	}
+	for looks := 1; len(objects) > 0; looks++ {
+		if err := c.submit(f.Picture, objects); err != nil {
+			return err
+		}
+		if err := c.await(ctx); err != nil {
+			return err
+		}
+		if err := c.failure(); err != nil {
+			return err
+		}
+		c.round = nil
+		objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !o.judge(policy, looks) })
+	}
+	return nil
+}
+
+// submit starts a round. An object shares the view of an older one if that serves it, and never the other way round, so
+// that adding an object cannot change the masks of those already there.
+func (c *Camera) submit(picture Picture, objects []*object) error {
+	var jobs []*job
+	for _, o := range objects {
+		i := slices.IndexFunc(jobs, func(j *job) bool { return j.view.Serves(o.look) })
+		if i < 0 {
+			i, jobs = len(jobs), append(jobs, &job{view: o.look.View, done: make(chan struct{})})
+		}
+		if j := jobs[i]; o.seed != nil {
+			j.seeds, j.prompts = append(j.seeds, o), append(j.prompts, o.seed.in(j.view))
+		} else {
+			j.tracks = append(j.tracks, o)
+		}
+	}
+	for i, j := range jobs { // the model starts on one view while the next is scaled
+		size := j.view.Size()
+		j.pixels = c.buffer(i, size.X*size.Y*3)
+		if err := picture.Scale(j.pixels, size.X, size.Y, j.view.Region); err != nil {
+			return fmt.Errorf("scaling the picture: %w", err)
+		}
+		if err := c.queue(j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// buffer is memory for a round's i'th picture, kept from frame to frame.
+func (c *Camera) buffer(i, size int) []byte {
+	if i == len(c.pictures) {
+		c.pictures = append(c.pictures, nil)
+	}
+	c.pictures[i] = slices.Grow(c.pictures[i][:0], size)[:size]
+	return c.pictures[i]
+}
+
+func (c *Camera) queue(j *job) error {
+	e := c.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if c.closed || e.closed {
+		return ErrClosed
+	}
+	j.camera, c.round = c, append(c.round, j)
+	e.jobs.Submit(&c.account, j.view.Lane, j, len(j.seeds), len(j.tracks))
+	e.wake.Signal()
+	return nil
+}
+
+// await returns nil once the round's jobs have ended, even if ctx is done too.
+func (c *Camera) await(ctx context.Context) error {
+	for _, j := range c.round {
+		select {
+		case <-j.done:
+		case <-ctx.Done():
+		}
+		select {
+		case <-j.done:
+		default:
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// failure is the first error in a round that has ended.
+func (c *Camera) failure() (err error) {
+	for _, j := range c.round {
+		err = cmp.Or(err, j.err)
+	}
+	return err
+}
+
+// judge takes in what the model has found, and reports whether the object needs another look at this frame.
+func (o *object) judge(policy *search.Policy, looks int) (again bool) {
+	if o.seed != nil && o.seed.Mask != nil {
+		o.mask = o.seed.Mask
+	} else {
+		o.mask = o.found.Mask()
+		o.look, again = policy.Again(&o.trail, o.found.View, o.mask, looks)
+	}
+	switch {
+	case !again:
+		if keep := policy.Record(&o.trail, o.mask, o.found.Quality, o.found.View.Frame); keep && o.seed == nil {
+			o.found.Keep()
+		}
+		o.seed = nil
+	case o.seed != nil && o.seed.onlyClicks() && o.mask != nil && o.found.View.Whole():
+		// The box carries what the clicks meant in the whole picture over to the closer view.
+		b := o.mask.Box
+		o.seed.Box = &[4]float64{float64(b.Min.X), float64(b.Min.Y), float64(b.Max.X), float64(b.Max.Y)}
+	}
+	return again
+}
