@@ -71,8 +71,14 @@ func TestAFrameThatFailsStillAnswers(t *testing.T) {
 	if err == nil || r.Frame.State != mask.Stale {
 		t.Errorf("got state %s, %v", r.Frame.State, err)
 	}
-	expectStory(t, r, "refused test line 1: frame 0 was not tracked: scaling the picture: unreadable; []")
-	expectStory(t, track(t, c, frame(t, 0, 1, seedBox("b", anyBox))), "reply b; appeared b; [1:b]")
+	expectStory(t, r, "reply a; []")
+	expectStory(t, track(t, c, frame(t, 0, 1, seedBox("b", anyBox))), "dropped a; reply b; appeared b; [2:b]")
+
+	r, err = c.Track(t.Context(), Frame{Number: 2, Commands: f.Commands})
+	if err == nil {
+		t.Error("a frame with no picture was tracked")
+	}
+	expectStory(t, r, "refused test line 1: frame 2 was not tracked: the frame has no picture, or its size 0x0 is empty; []")
 }
 
 func TestCommandsMadeInGoAreChecked(t *testing.T) {

@@ -32,7 +32,7 @@ func start(t *testing.T, c Config, adjust func(*runner.Options)) *Engine {
 		c.Model, c.Threads = enginetest.Miniature(t), 1
 	}
 	e, err := open(t.Context(), c, func(model *sam2.Model, c Config) (*device, error) {
-		o := runnerOptions(c)
+		o := runnerOptions(model, c)
 		o.Plan, o.Memory = runner.CPUPlan(), &runner.HostMemory{}
 		if adjust != nil {
 			adjust(&o)

@@ -5,45 +5,43 @@ import (
 	"testing"
 )
 
-// The stores are played by the number of the frame that each row holds.
+// The store is played by the number of the frame that each entry holds.
 func TestBankReadsTheSeedThenTheNewestFirst(t *testing.T) {
 	layout := Layout{Slots: 3, Memories: 7, Pointers: 16}
-	memories, pointers := map[int32]int{}, map[int32]int{}
-	write := func(to Rows, frame int) {
-		if to.Memory/7 != 1 || to.Pointer/16 != 1 {
+	memories, pointers := map[int]int{}, map[int]int{}
+	write := func(to Entries, frame int) {
+		if to.Memory/8 != 1 || to.Pointer/17 != 1 {
 			t.Fatalf("frame %d is written outside its slot, to %v", frame, to)
 		}
-		memories[int32(to.Memory)], pointers[int32(to.Pointer)] = frame, frame
+		memories[to.Memory], pointers[to.Pointer] = frame, frame
 	}
-	b, seed := layout.Start(1)
-	write(seed, 0)
+	b := layout.Start(1)
+	write(layout.Seed(1), 1000)
 	for frame := 1; frame < 100; frame++ {
-		check := func(rows []int32, count int, store map[int32]int) {
-			want := make([]int, len(rows)) // padding is the seed again
-			for age := 1; age < min(frame, len(rows)); age++ {
-				want[age] = frame - age
+		check := func(entries []int, size int, store map[int]int) {
+			want := []int{1000}
+			for age := 1; age < min(frame, size); age++ {
+				want = append(want, frame-age)
 			}
 			var got []int
-			for _, row := range rows {
-				if held, ok := store[row]; ok {
-					got = append(got, held)
-				}
+			for _, entry := range entries {
+				got = append(got, store[entry])
 			}
-			if !slices.Equal(got, want) || count != min(frame, len(rows)) {
-				t.Fatalf("frame %d reads %d of %v, want %v", frame, count, got, want)
+			if !slices.Equal(got, want) {
+				t.Fatalf("frame %d reads %v, want %v", frame, got, want)
 			}
 		}
-		memoryRows, pointerRows := make([]int32, 7), make([]int32, 16)
-		m, p := b.Read(memoryRows, pointerRows)
-		check(memoryRows, m, memories)
-		check(pointerRows, p, pointers)
+		write(b.Next(), -1) // a look that is not kept
+		m, p := b.Read(nil, nil)
+		check(m, 7, memories)
+		check(p, 16, pointers)
 		if b.SeedAge() != int64(frame) {
 			t.Fatalf("on frame %d the seed's age is %d", frame, b.SeedAge())
 		}
 		write(b.Next(), frame)
 		b.Advance()
 	}
-	if got := layout.Scratch(); got != (Rows{21, 48}) {
+	if got := layout.Scratch(); got != (Entries{24, 51}) {
 		t.Errorf("scratch is %v", got)
 	}
 }

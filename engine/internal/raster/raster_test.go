@@ -58,7 +58,7 @@ func TestThresholdIsBilinear(t *testing.T) {
 			}
 			exact[i] = float64(logits[i])
 		}
-		expect(t, Threshold(logits, size, frame), frame, resample(exact, size, frame, false), 0)
+		expect(t, Threshold(logits, size, image.Rectangle{Max: frame}), frame, resample(exact, size, frame, false), 0)
 	}
 }
 
@@ -78,13 +78,24 @@ func TestStretchKeepsWhatIsHalfCovered(t *testing.T) {
 		for _, c := range cover {
 			most = max(most, c)
 		}
-		expect(t, Stretch(mask.New(box, pix), frame, size), size, cover, min(0.5, most))
+		expect(t, Stretch(mask.New(box, pix), image.Rectangle{Max: frame}, size), size, cover, min(0.5, most))
 	}
 }
 
 func TestStretchNeverLosesAMask(t *testing.T) {
 	dot := mask.New(image.Rect(2000, 1000, 2001, 1001), []byte{1})
-	if got := Stretch(dot, image.Pt(3840, 2160), image.Pt(256, 256)); got == nil || got.Box != image.Rect(133, 118, 134, 119) {
+	if got := Stretch(dot, image.Rect(0, 0, 3840, 2160), image.Pt(256, 256)); got == nil || got.Box != image.Rect(133, 118, 134, 119) {
 		t.Errorf("one pixel of a 4K frame became %+v", got)
+	}
+}
+
+func TestRegionsAreOffset(t *testing.T) {
+	region, size := image.Rect(100, 50, 108, 58), image.Pt(2, 2)
+	m := Threshold([]float32{-1, -1, -1, 1}, size, region)
+	if m.Box != image.Rect(104, 54, 108, 58) {
+		t.Errorf("the last cell became %v", m.Box)
+	}
+	if back := Stretch(m, region, size); back.Box != image.Rect(1, 1, 2, 2) {
+		t.Errorf("it came back as %v", back.Box)
 	}
 }

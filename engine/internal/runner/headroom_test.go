@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/jpeg"
 	"os"
+	"sync"
 	"testing"
 
 	"golang.org/x/image/draw"
@@ -21,23 +22,29 @@ func TestActivationsAreFarFromFP16sLimit(t *testing.T) {
 		size = 1024
 	}
 	o, names := options(CPUPlan(), size), map[string][]string{}
-	o.Inspect = func(g *graph.Graph) { names["peaks_"+g.Name] = addPeaks(g) }
+	var mu sync.Mutex
+	o.Inspect = func(g *graph.Graph) {
+		mu.Lock()
+		defer mu.Unlock()
+		names["peaks_"+g.Name] = addPeaks(g)
+	}
 	r := open(t, realModel(t), o)
 
 	follow := func(t *testing.T, picture func(n int) []byte, prompt Prompt) {
-		target := Target{Object: &Object{}}
+		target := Target{Object: &Object{}, In: wholeView(r)}
 		var highest float32
 		for n := range 3 {
-			must(t, r.Encode([]Picture{{Pixels: picture(n)}}))
+			must(t, r.Encode(0, []Picture{{Pixels: picture(n)}}))
 			if n == 0 {
 				must(t, r.Seed(target, prompt))
 				continue
 			}
 			must(t, r.Track([]Target{target}))
+			target.Keep()
 			for output, nodes := range names {
-				must(t, r.Memory.Download(r.buffers[output].host, r.buffers[output].device))
+				must(t, r.Memory.Download(r.lanes[0].buffers[output].host, r.lanes[0].buffers[output].device))
 				for i, node := range nodes {
-					peak := host[float32](r, output)[i]
+					peak := host[float32](r.lanes[0], output)[i]
 					if highest = max(highest, peak); !(peak < limit/margin) {
 						t.Errorf("%s: %s reaches %v", output, node, peak)
 					}

@@ -7,6 +7,7 @@ import (
 	"masktrack/engine/enginetest"
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/sam2"
+	"masktrack/engine/internal/search"
 	"masktrack/engine/mask"
 )
 
@@ -32,7 +33,14 @@ func realModel(t testing.TB) *sam2.Model {
 }
 
 func options(plan Plan, size int) Options {
-	return Options{Plan: plan, Memory: &HostMemory{}, Size: size, Objects: 8, MaxPoints: 8}
+	return Options{Plan: plan, Memory: &HostMemory{}, Grids: []sam2.Grid{sam2.GridFor(size)}, Canvas: sam2.GridFor(size), Objects: 8, MaxPoints: 8}
+}
+
+// wholeView is the view of all of the scene, in the runner's last lane.
+func wholeView(r *Runner) search.View {
+	v := search.View{Lane: len(r.Grids) - 1, Grid: r.Grids[len(r.Grids)-1]}
+	v.Frame, v.Region = v.Size(), image.Rectangle{Max: v.Size()}
+	return v
 }
 
 func open(t testing.TB, model *sam2.Model, o Options) *Runner {

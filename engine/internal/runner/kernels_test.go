@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"masktrack/engine/enginetest"
@@ -56,10 +57,13 @@ func constraints(n graph.Node) map[string]*graph.Value {
 
 func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 	model, kernels := miniature(t), cudaKernels(t)
+	var mu sync.Mutex
 	seen := map[string]bool{}
 	for _, plan := range CUDAPlans(9, graph.Float16, graph.Float32) {
 		o := options(plan, 64)
 		o.Inspect = func(g *graph.Graph) {
+			mu.Lock()
+			defer mu.Unlock()
 			for _, n := range g.Nodes {
 				for constraint, v := range constraints(n) {
 					kernel := n.Domain + " " + n.Op + " " + constraint

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"masktrack/engine/internal/graph"
+	"masktrack/engine/internal/raster"
 	"masktrack/engine/internal/sam2"
+	"masktrack/engine/internal/search"
 	"masktrack/engine/mask"
 )
 
@@ -23,56 +25,79 @@ func (p *poisoned) Alloc(size int) (uintptr, error) {
 	return addressOf(block), err
 }
 
-// playRig tracks objects that are seeded on the given frames, so that the banks in a batch differ in length. Objects
-// are spread over three cameras, which see the scene at different times. It returns what every step found.
+// viewFor is where an object is looked for on a frame. With several lanes, it changes lane, place and scale every time.
+func viewFor(r *Runner, object, frame int) search.View {
+	v := wholeView(r)
+	if len(r.Grids) > 1 {
+		v.Lane = (object/4 + frame) % len(r.Grids)
+		v.Grid, v.Region = r.Grids[v.Lane], v.Region.Inset(frame%5).Add(image.Pt(frame%5*(frame%3-1), 0))
+	}
+	return v
+}
+
+// playRig tracks objects that are seeded on the given frames, so that the banks in a batch differ in length. Each sees
+// the scene at a time of its own. It returns what every step found.
 func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Object) {
-	const cameras = 3
-	objects := make([]*Object, len(seededOn))
+	objects, size := make([]*Object, len(seededOn)), wholeView(r).Frame.X
 	for n := range frames {
-		var pictures []Picture
-		for camera := range min(cameras, len(objects)) {
-			pictures = append(pictures, Picture{scene(r.Size, n+3*camera, true), (camera + n) % r.Plan.Frames})
-		}
-		for batch := range slices.Chunk(pictures, r.maxBatch()) {
-			must(t, r.Encode(batch))
-		}
-		var tracked []Target
-		for i, start := range seededOn {
-			row, disc := pictures[i%cameras].Row, discMask(r.Size, n+3*(i%cameras))
-			switch {
-			case n > start:
-				tracked = append(tracked, Target{objects[i], row})
-			case n == start:
-				objects[i] = &Object{Slot: r.Objects - 1 - i}
-				must(t, r.Seed(Target{objects[i], row}, []Prompt{boxPrompt(disc.Box), {Drawn: disc}}[i%2]))
+		for lane, l := range r.lanes {
+			var here []int
+			for i, start := range seededOn {
+				if n >= start && viewFor(r, i, n).Lane == lane {
+					here = append(here, i)
+				}
 			}
-		}
-		for batch := range slices.Chunk(tracked, r.maxBatch()) {
-			must(t, r.Track(batch))
-		}
-		for _, target := range tracked {
-			found = append(found, Object{Logits: slices.Clone(target.Logits), Quality: target.Quality})
+			for batch := range slices.Chunk(here, l.maxBatch()) {
+				var pictures []Picture
+				for k, i := range batch { // in another lane the scene's rows wrap, which the miniature does not mind
+					pictures = append(pictures, Picture{scene(size, n+2*i, true), (k + n) % l.Rows})
+				}
+				must(t, r.Encode(lane, pictures))
+				var tracked []Target
+				for k, i := range batch {
+					if n > seededOn[i] {
+						tracked = append(tracked, Target{objects[i], viewFor(r, i, n), pictures[k].Row})
+						continue
+					}
+					objects[i] = &Object{Slot: r.Objects - 1 - i}
+					v, disc := viewFor(r, i, n), discMask(size, n+2*i)
+					prompts := []Prompt{boxPrompt(disc.Box), {Drawn: raster.Stretch(disc, image.Rectangle{Max: v.Frame}, v.Size())}}
+					must(t, r.Seed(Target{objects[i], v, pictures[k].Row}, prompts[i%2]))
+				}
+				if len(tracked) > 0 {
+					must(t, r.Track(tracked))
+				}
+				for _, target := range tracked {
+					target.Keep()
+					found = append(found, Object{View: target.View, Logits: slices.Clone(target.Logits), Quality: target.Quality})
+				}
+			}
 		}
 	}
 	return found
 }
 
 // In fp32 a CUDA plan differs from the CPU's only in its logic, so the logits must be the same but for rounding. The
-// seeds give every batch size, each with and without padding, and banks from new to wrapped round.
+// seeds give every batch size, with and without padding, and banks from new to wrapped round.
 func TestCUDAPlansHaveTheCPUPlansLogic(t *testing.T) {
 	model, seededOn := miniature(t), []int{0, 1, 2, 4, 5, 9, 17, 18}
-	want := playRig(t, open(t, model, options(CPUPlan(), 96)), seededOn, 21)
-	for _, plan := range CUDAPlans(9, graph.Float16) {
-		plan.Float = graph.Float32
-		t.Run(string(plan.Attention), func(t *testing.T) {
-			o := options(plan, 96)
-			o.Memory = &poisoned{}
-			for i, got := range playRig(t, open(t, model, o), seededOn, 21) {
-				if e := relativeError(got.Logits, want[i].Logits); !(e < 1e-4) {
-					t.Fatalf("mask %d is off by %.2g", i, e)
+	for name, policy := range map[string]*search.Policy{"whole": search.Whole(96), "near": search.Near(128, 192)} {
+		play := func(t *testing.T, plan Plan) []Object {
+			o := options(plan, 0)
+			o.Grids, o.Canvas, o.Memory = policy.Grids, policy.Canvas, &poisoned{}
+			return playRig(t, open(t, model, o), seededOn, 21)
+		}
+		want := play(t, CPUPlan())
+		for _, plan := range CUDAPlans(9, graph.Float16) {
+			plan.Float = graph.Float32
+			t.Run(name+" "+string(plan.Attention), func(t *testing.T) {
+				for i, got := range play(t, plan) {
+					if e := relativeError(got.Logits, want[i].Logits); !(e < 1e-4) {
+						t.Fatalf("mask %d is off by %.2g", i, e)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }
 
@@ -82,12 +107,12 @@ func TestCUDAPlansGiveTheCPUPlansMasks(t *testing.T) {
 	want := playRig(t, open(t, model, options(CPUPlan(), size)), seededOn, 4)
 	check := func(t *testing.T, o Options) {
 		o.Memory = &poisoned{}
-		mean, frame := 0.0, image.Pt(size, size)
+		mean := 0.0
 		for i, got := range playRig(t, open(t, model, o), seededOn, 4) {
-			mean += mask.IoU(got.Mask(frame), want[i].Mask(frame)) / float64(len(want))
+			mean += mask.IoU(got.Mask(), want[i].Mask()) / float64(len(want))
 			// Rounding may choose the other of two candidates whose qualities tie. Nothing else may move the logits.
 			e, tied := relativeError(got.Logits, want[i].Logits), math.Abs(float64(got.Quality-want[i].Quality)) < 1e-3
-			if e == 0 || want[i].Mask(frame) == nil {
+			if e == 0 || want[i].Mask() == nil {
 				t.Fatalf("mask %d shows nothing: it is empty, or was not rounded", i)
 			} else if !(e < 5e-3) && !tied {
 				t.Errorf("mask %d is off by %.2g, with quality %v for %v", i, e, got.Quality, want[i].Quality)
@@ -98,7 +123,6 @@ func TestCUDAPlansGiveTheCPUPlansMasks(t *testing.T) {
 		}
 	}
 	for _, plan := range CUDAPlans(9, graph.Float16) {
-		plan.Batches = []int{1, 4} // the other sizes add time, but nothing that the test above leaves out
 		t.Run(string(plan.Attention), func(t *testing.T) { check(t, options(plan, size)) })
 	}
 	// The CPU has few fp16 kernels, and runs most of those graphs in fp32. A GPU rounds every activation.
@@ -141,16 +165,17 @@ func (c *counted) Download(to []byte, from uintptr) error {
 }
 
 func TestOnlyPixelsGoUpAndOnlyMasksComeDown(t *testing.T) {
-	const size, indices = 128, 256
+	const size, indices = 128, 1024
 	memory := &counted{}
 	o := options(CUDAPlans(9, graph.Float16)[0], size)
 	o.Memory = memory
 	r, target := open(t, miniature(t), o), Target{Object: &Object{}}
-	must(t, r.Encode([]Picture{{Pixels: scene(size, 0, true)}}))
+	target.In = wholeView(r)
+	must(t, r.Encode(0, []Picture{{Pixels: scene(size, 0, true)}}))
 	must(t, r.Seed(target, boxPrompt(discMask(size, 0).Box)))
 
 	memory.up, memory.down = 0, 0
-	must(t, r.Encode([]Picture{{Pixels: scene(size, 1, true)}}))
+	must(t, r.Encode(0, []Picture{{Pixels: scene(size, 1, true)}}))
 	must(t, r.Track([]Target{target}))
 	if extra := memory.up - size*size*3; extra < 0 || extra > indices {
 		t.Errorf("%d bytes went up besides the pixels", extra)
@@ -163,7 +188,7 @@ func TestOnlyPixelsGoUpAndOnlyMasksComeDown(t *testing.T) {
 func TestNoGraphHoldsAWholeScoreMatrix(t *testing.T) {
 	model, grid := miniature(t), sam2.GridFor(1024)
 	for _, plan := range append(CUDAPlans(9, graph.Float16), CPUPlan()) {
-		shape := sam2.Shape{Grid: grid, Batch: 1, Float: plan.Float, Attention: plan.Attention, Padded: plan.Padded, Frames: 1, Memories: 1, Pointers: 1}
+		shape := sam2.Shape{Window: sam2.Window{Grid: grid, Canvas: grid}, Batch: 1, Float: plan.Float, Attention: plan.Attention, Padded: plan.Batched, Largest: grid.Tokens()}
 		for _, g := range []*graph.Graph{model.Frame(shape), model.Track(shape)} {
 			for _, n := range g.Nodes {
 				if n.Op == "Softmax" && n.Outputs[0].Dim(-2) > grid.Tokens()/8 {

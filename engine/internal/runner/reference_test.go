@@ -10,7 +10,6 @@ import (
 	"unsafe"
 
 	"masktrack/engine/enginetest"
-	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/sam2"
 )
 
@@ -46,25 +45,26 @@ func TestGraphsAgreeWithTransformers(t *testing.T) {
 			if c.Kind == "mask" {
 				prompt.Drawn = discMask(c.Size, 0)
 			}
-			target := Target{&Object{Slot: 3}, 2}
+			target := Target{&Object{Slot: 3}, wholeView(r), 2}
 			worst := map[string]float64{}
 			for n, frame := range c.Frames {
-				must(t, r.Encode([]Picture{{scene(c.Size, n, frame.Shown), target.Row}}))
-				_, written := r.layout.Start(target.Slot)
+				must(t, r.Encode(0, []Picture{{scene(c.Size, n, frame.Shown), target.Row}}))
+				written := r.layout.Seed(target.Slot)
 				if n == 0 {
 					must(t, r.Seed(target, prompt))
 				} else {
 					written = target.bank.Next()
 					must(t, r.Track([]Target{target}))
+					target.Keep()
 				}
 				got := map[string][]float32{
-					sam2.Features:    storeRow(r, sam2.Features, target.Row),
-					sam2.MiddleSkip:  storeRow(r, sam2.MiddleSkip, target.Row),
-					sam2.FineSkip:    storeRow(r, sam2.FineSkip, target.Row),
-					sam2.MemoryBank:  storeRow(r, sam2.MemoryBank, written.Memory),
-					sam2.PointerBank: storeRow(r, sam2.PointerBank, written.Pointer),
-					sam2.Logits:      target.Logits,
-					sam2.Score:       host[float32](r, sam2.Score)[:1],
+					sam2.Features:   stored(r, sam2.Features, target.Row, c.Size*c.Size),
+					sam2.MiddleSkip: stored(r, sam2.MiddleSkip, target.Row, c.Size*c.Size),
+					sam2.FineSkip:   stored(r, sam2.FineSkip, target.Row, 2*c.Size*c.Size),
+					"memory_bank":   stored(r, sam2.Bank, written.Memory, 64*r.largest()),
+					"pointer_bank":  stored(r, sam2.Bank, r.pointerRow(written.Pointer)/4, 256),
+					sam2.Logits:     target.Logits,
+					sam2.Score:      host[float32](r.lanes[0], sam2.Score)[:1],
 				}
 				for stage, want := range frame.Stages {
 					samples := make([]float32, len(want))
@@ -88,10 +88,9 @@ func TestGraphsAgreeWithTransformers(t *testing.T) {
 	}
 }
 
-// storeRow views a row of an fp32 store in host memory.
-func storeRow(r *Runner, name string, row int) []float32 {
-	size := graph.Elements(r.model.Config.Stores(r.shape(1))[name][1:])
-	block := r.Memory.(*HostMemory).blocks[r.buffers[name].device]
+// stored views an fp32 store in host memory as rows of that size, and returns one.
+func stored(r *Runner, name string, row, size int) []float32 {
+	block := r.Memory.(*HostMemory).blocks[r.lanes[0].buffers[name].device]
 	return unsafe.Slice((*float32)(unsafe.Pointer(&block[4*row*size])), size)
 }
 

@@ -23,9 +23,9 @@ func TestWaitingWorkIsBatchedAcrossCameras(t *testing.T) {
 	for cameras, want := range map[int][]int{
 		1: {1, 1}, 3: {3, 3}, 5: {4, 1, 4, 1}, 7: {7, 7}, 16: {8, 8, 8, 8}, 20: {8, 8, 8, 4, 8, 4},
 	} {
-		s := New[int](gpuBatches, 16)
+		s := New[int](Lane{1, gpuBatches, 16})
 		for i := range cameras {
-			s.Submit(&Account{}, i, 0, 1)
+			s.Submit(&Account{}, 0, i, 0, 1)
 		}
 		var sizes []int
 		for st, _ := step(s); len(st.Items) > 0; st, _ = step(s) {
@@ -41,13 +41,13 @@ func TestWaitingWorkIsBatchedAcrossCameras(t *testing.T) {
 func play(s *Scheduler[int], accounts []Account, objects []int, steps int) []int {
 	frames := make([]int, len(objects))
 	for i, n := range objects {
-		s.Submit(&accounts[i], i, 0, n)
+		s.Submit(&accounts[i], 0, i, 0, n)
 	}
 	for range steps {
 		_, completed := step(s)
 		for _, i := range completed {
 			frames[i]++
-			s.Submit(&accounts[i], i, 0, objects[i])
+			s.Submit(&accounts[i], 0, i, 0, objects[i])
 		}
 	}
 	for _, job := range s.Jobs() {
@@ -57,7 +57,7 @@ func play(s *Scheduler[int], accounts []Account, objects []int, steps int) []int
 }
 
 func TestCamerasShareByCost(t *testing.T) {
-	frames := play(New[int]([]int{1}, 4), make([]Account, 2), []int{1, 50}, 20000)
+	frames := play(New[int](Lane{1, []int{1}, 4}), make([]Account, 2), []int{1, 50}, 20000)
 	light, heavy := int64(frames[0])*(cost[Encode]+cost[Track]), int64(frames[1])*(cost[Encode]+50*cost[Track])
 	if ratio := float64(light) / float64(heavy); ratio < 0.98 || ratio > 1.02 {
 		t.Errorf("frames %v: the light camera had %.2f times the heavy one's work", frames, ratio)
@@ -65,7 +65,7 @@ func TestCamerasShareByCost(t *testing.T) {
 }
 
 func TestIdleTimeEarnsNothing(t *testing.T) {
-	s, accounts := New[int]([]int{1}, 4), make([]Account, 2)
+	s, accounts := New[int](Lane{1, []int{1}, 4}), make([]Account, 2)
 	play(s, accounts, []int{1}, 1000)
 	if frames := play(s, accounts, []int{1, 1}, 100); frames[0] < 24 || frames[1] < 24 {
 		t.Errorf("after the second camera woke: frames %v, want 25 each", frames)
@@ -76,12 +76,12 @@ func TestIdleTimeEarnsNothing(t *testing.T) {
 func TestRandomWorkIsDoneOnceAndInOrder(t *testing.T) {
 	const rows = 5
 	random := rand.New(rand.NewPCG(3, 4))
-	s := New[int](gpuBatches, rows)
+	s := New[int](Lane{1, gpuBatches, rows}, Lane{3, []int{1, 4}, rows})
 	want, got := map[*Job[int]][kinds]int{}, map[*Job[int]][kinds]int{}
 	for round := 0; round < 5000 || len(s.Jobs()) > 0; round++ {
 		if round < 5000 && random.IntN(5) == 0 {
 			seeds, tracks := random.IntN(3), random.IntN(12)
-			want[s.Submit(&Account{}, 0, seeds, tracks)] = [kinds]int{1, seeds, tracks}
+			want[s.Submit(&Account{}, random.IntN(2), 0, seeds, tracks)] = [kinds]int{1, seeds, tracks}
 		}
 		if jobs := s.Jobs(); len(jobs) > 0 && random.IntN(40) == 0 {
 			job := jobs[random.IntN(len(jobs))]
@@ -95,19 +95,19 @@ func TestRandomWorkIsDoneOnceAndInOrder(t *testing.T) {
 		}
 		for _, item := range st.Items {
 			done := got[item.Job]
-			if item.Index != done[st.Kind] || (done[Encode] == 0) != (st.Kind == Encode) {
+			if item.lane != st.Lane || item.Index != done[st.Kind] || (done[Encode] == 0) != (st.Kind == Encode) {
 				t.Fatalf("item %d of kind %d came after %v", item.Index, st.Kind, done)
 			}
 			done[st.Kind]++
 			got[item.Job] = done
 		}
-		held := map[int]bool{}
+		held := map[[2]int]bool{}
 		for _, job := range s.Jobs() {
 			if got[job][Encode] > 0 {
-				if held[job.Row] || job.Row >= rows {
+				if held[[2]int{job.lane, job.Row}] || job.Row >= rows {
 					t.Fatalf("row %d is not this job's alone", job.Row)
 				}
-				held[job.Row] = true
+				held[[2]int{job.lane, job.Row}] = true
 			}
 		}
 	}
@@ -116,7 +116,7 @@ func TestRandomWorkIsDoneOnceAndInOrder(t *testing.T) {
 			t.Fatalf("a job had %v, want %v", got[job], counts)
 		}
 	}
-	if s.rows.Free() != rows {
-		t.Errorf("%d rows came back", s.rows.Free())
+	if free := s.rows[0].Free() + s.rows[1].Free(); free != 2*rows {
+		t.Errorf("%d rows came back", free)
 	}
 }
