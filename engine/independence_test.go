@@ -58,16 +58,21 @@ func checkIndependence(t *testing.T, e *Engine, cameras int, frames int64) (alon
 func TestCamerasAndObjectsAreIndependent(t *testing.T) {
 	t.Run("one at a time", func(t *testing.T) { checkIndependence(t, start(t, Config{}, nil), 6, 26) })
 	t.Run("in batches", func(t *testing.T) { checkIndependence(t, start(t, Config{}, batched), 6, 26) })
-	t.Run("real weights", func(t *testing.T) {
-		e := start(t, Config{Model: enginetest.RealModel(t), InputSize: 192}, nil)
-		for camera, masks := range checkIndependence(t, e, 2, 23) {
-			for n, got := range masks {
-				if square, _ := shapes(camera, int64(n)); mask.IoU(got, filled(square)) < 0.85 {
-					t.Errorf("camera %d, frame %d: IoU %v with the square", camera, n, mask.IoU(got, filled(square)))
+	t.Run("in batches of windows", func(t *testing.T) {
+		checkIndependence(t, start(t, Config{Search: "near", InputSize: 128}, batched), 6, 26)
+	})
+	for search, size := range map[string]int{"whole": 192, "near": 224} {
+		t.Run("real weights, "+search, func(t *testing.T) {
+			e := start(t, Config{Model: enginetest.RealModel(t), Search: search, InputSize: size}, nil)
+			for camera, masks := range checkIndependence(t, e, 2, 23) {
+				for n, got := range masks {
+					if square, _ := shapes(camera, int64(n)); mask.IoU(got, filled(square)) < 0.85 {
+						t.Errorf("camera %d, frame %d: IoU %v with the square", camera, n, mask.IoU(got, filled(square)))
+					}
 				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestEveryKindOfSeedFindsItsObjectAndReportsItsComingAndGoing(t *testing.T) {
