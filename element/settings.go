@@ -23,8 +23,9 @@ var defaultTrackSettings = trackSettings{
 }
 
 var searchEnum = &gstc.Enum{Type: "GstMaskTrackSearch", Choices: []gstc.Choice{
-	{Nick: "auto", Blurb: "Let the element choose"},
+	{Nick: "auto", Blurb: "Near, unless input-size is set"},
 	{Nick: "whole", Blurb: "The whole picture, as the published model does"},
+	{Nick: "near", Blurb: "A window that follows each object"},
 }}
 
 var modeEnum = &gstc.Enum{Type: "GstMaskTrackMode", Choices: []gstc.Choice{
@@ -41,7 +42,7 @@ func (s *trackSettings) properties() []gstc.Property {
 		{Name: "threads", Value: &s.threads, Max: 1024, Blurb: "CPU threads for the model (0 = all cores)"},
 		{Name: "search", Value: &s.search, Enum: searchEnum, Blurb: "Where each object is looked for"},
 		{Name: "input-size", Value: &s.inputSize, Max: 1 << 14,
-			Blurb: "The side of the model's picture in pixels, a multiple of 32 (0 = automatic)"},
+			Blurb: "The side of the model's picture, or of the largest window, a multiple of 32 (0 = automatic)"},
 		{Name: "mode", Value: &s.mode, Enum: modeEnum, Blurb: "Which frames are tracked"},
 		{Name: "max-objects", Value: &s.maxObjects, Min: 1, Max: 1 << 20,
 			Blurb: "Object slots allocated at start, shared by all cameras"},
@@ -52,7 +53,7 @@ func (s *trackSettings) properties() []gstc.Property {
 func (s trackSettings) engineConfig(notify func(text string)) engine.Config {
 	return engine.Config{
 		Model: s.model, NoDownload: !s.allowDownload,
-		Device: s.device, Precision: s.precision,
+		Device: s.device, Precision: s.precision, Search: s.search,
 		Threads: s.threads, InputSize: s.inputSize, MaxObjects: s.maxObjects,
 		Notify: notify, Progress: engine.TerminalProgress(os.Stderr),
 	}

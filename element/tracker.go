@@ -129,8 +129,8 @@ func (t *tracker) greet() {
 }
 
 func describe(ready command.Event) string {
-	text := fmt.Sprintf("masktrack: %s at input size %d on %s in %s",
-		ready.Model, ready.InputSize, ready.Device, ready.Precision)
+	text := fmt.Sprintf("masktrack: %s with search=%s at input size %d on %s in %s",
+		ready.Model, ready.Search, ready.InputSize, ready.Device, ready.Precision)
 	if ready.Reason != "" {
 		text += ": " + ready.Reason
 	}

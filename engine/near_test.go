@@ -39,6 +39,7 @@ func TestAWindowFollowsLosesAndFindsItsObject(t *testing.T) {
 		{"a leap to the window's edge", at(290, 202, 80), "", true, 2},
 		{"gone, though sought more widely", image.Rectangle{}, "", false, 1},
 		{"back, but far away", at(1000, 500, 80), "", false, 1},
+		{"outside the next window too", at(1000, 500, 80), "", false, 1},
 		{"found as the search widens, then seen closely", at(1000, 500, 80), "", true, 2},
 	} {
 		s, f := &stage{square: step.square}, frame(t, 0, int64(n))

@@ -118,7 +118,7 @@ func measure(ctx context.Context, config engine.Config, loads []workload, asJSON
 		return err
 	}
 	defer e.Close()
-	t := timing{setting: describe(e.Ready(), config), StartUp: time.Since(start).Seconds()}
+	t := timing{setting: describe(e.Ready()), StartUp: time.Since(start).Seconds()}
 	if !asJSON {
 		c.printf("%s, ready in %.1f s: %s\n%s", t.setting, t.StartUp, e.Ready().Reason, timingHeader)
 	}

@@ -27,7 +27,7 @@ func compare(ctx context.Context, config engine.Config, loads []workload, asJSON
 		if err != nil {
 			return err
 		}
-		if v := (comparison{describe(verdict.Ready, config), w, verdict}); !asJSON {
+		if v := (comparison{describe(verdict.Ready), w, verdict}); !asJSON {
 			v.print(c)
 		} else if err := c.printJSON(v); err != nil {
 			return err

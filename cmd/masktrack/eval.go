@@ -62,7 +62,7 @@ func evaluate(ctx context.Context, args []string, c console) error {
 	if err != nil {
 		return err
 	}
-	result := evaluation{describe(e.Ready(), *config), *seed, report}
+	result := evaluation{describe(e.Ready()), *seed, report}
 	if *asJSON {
 		return c.printJSON(result)
 	}

@@ -38,7 +38,7 @@ func TestVerbs(t *testing.T) {
 		{"bench --object-size huge", 2, `"huge", and takes small or large`},
 		{"bench --search far", 1, `search "far" is unknown`},
 		{"bench --device cpu --model MODEL --search whole,auto --object-size small,large --warm-up 1 --frames 1 --json", 0,
-			`^(\{.*"whole".*\}\n){2}\{.*"auto".*"small".*\n\{.*"large".*"step_p99_ms".*"peak_memory_bytes":[1-9]\d{6,}\}\n$`},
+			`^(\{.*"whole".*\}\n){2}\{.*"near".*"small".*\n\{.*"large".*"step_p99_ms".*"peak_memory_bytes":[1-9]\d{6,}\}\n$`},
 		{"bench --check --json --device cpu --model MODEL --frames 1", 0, `^\{.*"min_iou":1\}\n$`},
 		{"eval", 2, `name one folder`},
 		{"eval . --seed click", 2, `mask or box`},

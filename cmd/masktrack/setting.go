@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	"masktrack/engine"
 	"masktrack/engine/command"
 )
 
@@ -16,8 +15,8 @@ type setting struct {
 	Precision string `json:"precision"`
 }
 
-func describe(ready command.Event, config engine.Config) setting {
-	return setting{ready.Model, config.Search, ready.InputSize, ready.Device, ready.Precision}
+func describe(ready command.Event) setting {
+	return setting{ready.Model, ready.Search, ready.InputSize, ready.Device, ready.Precision}
 }
 
 func (s setting) String() string {

@@ -10,8 +10,8 @@ import (
 func TestEventJSON(t *testing.T) {
 	seed := Command{Camera: "door", Name: "dog", Request: json.RawMessage(`"a1"`), Origin: Origin{"control", 3}}
 	for line, event := range map[string]Event{
-		`{"type":"ready","model":"sam2.1-tiny","device":"cpu","precision":"fp32","input_size":512,"reason":"no GPU"}`: {
-			Type: Ready, Model: "sam2.1-tiny", Device: "cpu", Precision: "fp32", InputSize: 512, Reason: "no GPU",
+		`{"type":"ready","model":"sam2.1-tiny","device":"cpu","precision":"fp32","search":"whole","input_size":512,"reason":"no GPU"}`: {
+			Type: Ready, Model: "sam2.1-tiny", Device: "cpu", Precision: "fp32", Search: "whole", InputSize: 512, Reason: "no GPU",
 		},
 		`{"type":"reply","camera":"door","name":"dog","request":"a1","ok":true,"error":null,"source":"control","line":3}`: seed.Reply(nil),
 		`{"type":"reply","request":null,"ok":false,"error":"seeds: bad","source":"seeds","line":0}`: Command{

@@ -1,12 +1,13 @@
 """Writes RLE vectors from pycocotools: python3 make_vectors.py > vectors.jsonl"""
 
 import json
+from collections.abc import Iterator
 
 import numpy as np
 from pycocotools import mask as coco
 
 
-def masks():
+def masks() -> Iterator[np.ndarray]:
     random = np.random.default_rng(1)
     yield np.zeros((3, 4))
     yield np.ones((3, 4))
