@@ -28,12 +28,13 @@ const (
 	medium  = 7.0 / 9  // with the default, 448 pixels: two of the trunk's windows
 	small   = 7.0 / 18
 
-	detail    = 1.0 / 2  // a smaller object is magnified until its longer side is this
-	sharpest  = 1.6      // but no further than to so many of the model's pixels for one of the frame's
-	margin    = 0.2      // round an object, as a share of its size
-	minMargin = 1.0 / 12 // and at the least
-	squeeze   = 0.8      // the loss of scale that is accepted to use a smaller or a shared view
-	stretch   = 1.5      // the most that one axis is squeezed more than the other
+	detail      = 1.0 / 2  // a smaller object is magnified until its longer side is this
+	sharpest    = 1.6      // but no further than to so many of the model's pixels for one of the frame's
+	margin      = 0.2      // round an object, as a share of its size
+	minMargin   = 1.0 / 12 // and at the least
+	tightMargin = 1.0 / 8  // the share that is left when more would cost scale
+	squeeze     = 0.8      // the loss of scale that is accepted to use a smaller or a shared view
+	stretch     = 1.5      // the most that one axis is squeezed more than the other
 )
 
 // DefaultSize is the side of Near's largest view for a model that was trained at that size.
@@ -78,7 +79,8 @@ func (p *Policy) fit(object area, slack float64, frame image.Point) Look {
 	zoom := p.zoomFor(object, frame)
 	var need area
 	for axis, s := range object {
-		need[axis] = s.grown(slack * max(margin*s.size(), minMargin*p.side()/zoom))
+		wanted, room := slack*max(margin*s.size(), minMargin*p.side()/zoom), (p.side()/zoom-s.size())/2
+		need[axis] = s.grown(min(wanted, max(room, tightMargin*s.size())))
 	}
 	for lane, grid := range p.Grids {
 		across, down := min(float64(grid.Width)/need[x].size(), zoom), min(float64(grid.Height)/need[y].size(), zoom)
