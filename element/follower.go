@@ -48,7 +48,7 @@ func (f *follower) follow(ctx context.Context, it item) error {
 	commands, refusals := f.place.Due(frame.Number, frame.PTS)
 	t.announce(refusals)
 	frame.Commands = commands
-	result, err := f.camera.Track(ctx, frame)
+	result, err := f.track(ctx, it, frame)
 	t.announce(result.Events)
 	if err != nil {
 		return fmt.Errorf("camera %q, frame %d: %w", f.name, frame.Number, err)
@@ -58,6 +58,22 @@ func (f *follower) follow(ctx context.Context, it item) error {
 	}
 	meta.Write(it.buffer, result.Frame)
 	return nil
+}
+
+// track refuses the commands of a buffer that cannot be read. The engine would accept them before it tried to read it.
+func (f *follower) track(ctx context.Context, it item, frame engine.Frame) (engine.Result, error) {
+	if len(frame.Commands) > 0 {
+		if err := it.format.Read(it.buffer, func(overlay.Picture) error { return nil }); err != nil {
+			var result engine.Result
+			for _, c := range frame.Commands {
+				reply := c.Reply(fmt.Errorf("frame %d was not tracked: %w", frame.Number, err))
+				reply.Camera, reply.Frame = f.name, new(frame.Number)
+				result.Events = append(result.Events, reply)
+			}
+			return result, err
+		}
+	}
+	return f.camera.Track(ctx, frame)
 }
 
 func (f *follower) open(ctx context.Context) error {
