@@ -12,6 +12,7 @@ import (
 	"masktrack/engine/enginetest"
 	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/sam2"
+	"masktrack/engine/internal/search"
 )
 
 // cudaKernels maps "domain op constraint" to the types that the CUDA provider has at the graphs' opsets.
@@ -59,8 +60,11 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 	model, kernels := miniature(t), cudaKernels(t)
 	var mu sync.Mutex
 	seen := map[string]bool{}
-	for _, plan := range CUDAPlans(9, graph.Float16, graph.Float32) {
+	for i, plan := range CUDAPlans(9, graph.Float16, graph.Float32) {
 		o := options(plan, 64)
+		if near := search.Near(96, 128); i == 0 { // windows change the shapes, and the plans the operators
+			o.Grids, o.Canvas = near.Grids, near.Canvas
+		}
 		o.Inspect = func(g *graph.Graph) {
 			mu.Lock()
 			defer mu.Unlock()

@@ -9,6 +9,7 @@ import (
 
 	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/sam2"
+	"masktrack/engine/internal/search"
 )
 
 // Faults stand in for a GPU on which some plans do not work.
@@ -82,5 +83,23 @@ func TestTooLittleMemoryIsNotRetried(t *testing.T) {
 	_, err := OpenTested(miniature(t), o, CUDAPlans(9, graph.Float16), func(text string) { t.Errorf("went on: %s", text) })
 	if !errors.Is(err, ErrMemory) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestSelfTestCoversEveryShapeOfWindow(t *testing.T) {
+	o, near := options(Plan{}, 0), search.Near(96, 128)
+	o.Grids, o.Canvas = near.Grids, near.Canvas
+	o.Inspect = func(g *graph.Graph) {
+		if g.Name == "track" && g.Outputs[0].Dim(-1) == 24 && g.Float == graph.Float16 {
+			spoil(g, -1)
+		}
+	}
+	var notices []string
+	plans := []Plan{CUDAPlans(8, graph.Float16)[0], CUDAPlans(8, graph.Float32)[0]}
+	r, err := OpenTested(miniature(t), o, plans, func(text string) { notices = append(notices, text) })
+	must(t, err)
+	defer r.Close()
+	if len(notices) != 1 || !strings.Contains(notices[0], "at 96x96; trying fp32") {
+		t.Errorf("got notices %q", notices)
 	}
 }

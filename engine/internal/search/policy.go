@@ -49,7 +49,9 @@ func Near(size, trained int) *Policy {
 		return max(2*int(math.Round(float64(side)*share/2)), sam2.MinSize/sam2.Stride)
 	}
 	s, m := even(small), even(medium)
-	grids := slices.Compact([]sam2.Grid{{Height: s, Width: s}, {Height: m, Width: s}, {Height: s, Width: m}, {Height: m, Width: m}, sam2.GridFor(size)})
+	grids := slices.Compact([]sam2.Grid{ // at the smallest sizes some are the same
+		{Height: s, Width: s}, {Height: m, Width: s}, {Height: s, Width: m}, {Height: m, Width: m}, sam2.GridFor(size),
+	})
 	return &Policy{Grids: grids, Canvas: sam2.GridFor(max(size, trained)), near: true, zoom: float64(side) / largest}
 }
 
