@@ -98,7 +98,7 @@ func (c *Camera) find(name string) *object {
 
 // report adds an object to the result.
 func (c *Camera) report(r *Result, o *object) {
-	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score, Quality: o.found.Quality, Mask: o.mask})
+	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score(), Quality: o.found.Quality, Mask: o.mask})
 	switch visible := o.mask != nil; {
 	case visible && !o.visible:
 		c.emit(r, o.event(command.Appeared))

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"image"
+	"math"
 
 	"masktrack/engine/internal/bank"
 	"masktrack/engine/internal/raster"
@@ -12,11 +13,11 @@ import (
 
 // An Object is what the runner keeps of one object, and what it last found.
 type Object struct {
-	Slot    int
-	View    search.View // where it last looked
-	Logits  []float32   // its mask in that view, at a quarter of the picture's size
-	Score   float32     // how likely it is in view
-	Quality float32
+	Slot     int
+	View     search.View // where it last looked
+	Logits   []float32   // its mask in that view, at a quarter of the picture's size
+	Presence float32     // the logit of its being in view
+	Quality  float32
 
 	bank  bank.Bank
 	views []search.View // that each of its slot's memories was made from
@@ -29,6 +30,9 @@ func (o *Object) maskOn(region image.Rectangle) *mask.Mask {
 	size := o.View.Grid.Times(4)
 	return raster.Threshold(o.Logits, image.Pt(size.Width, size.Height), region)
 }
+
+// Score is how likely it is in view.
+func (o *Object) Score() float32 { return float32(1 / (1 + math.Exp(-float64(o.Presence)))) }
 
 // Keep adds what Track last found to the bank. Without it, the next Track sees the bank as the last one did.
 func (o *Object) Keep() { o.bank.Advance() }

@@ -69,7 +69,7 @@ func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Objec
 				}
 				for _, target := range tracked {
 					target.Keep()
-					found = append(found, Object{View: target.View, Logits: slices.Clone(target.Logits), Quality: target.Quality})
+					found = append(found, Object{View: target.View, Logits: slices.Clone(target.Logits), Quality: target.Quality, Presence: target.Presence})
 				}
 			}
 		}
@@ -111,7 +111,7 @@ func TestCUDAPlansGiveTheCPUPlansMasks(t *testing.T) {
 		for i, got := range playRig(t, open(t, model, o), seededOn, 4) {
 			mean += mask.IoU(got.Mask(), want[i].Mask()) / float64(len(want))
 			// Rounding may choose the other of two candidates whose qualities tie. Nothing else may move the logits.
-			e, tied := relativeError(got.Logits, want[i].Logits), math.Abs(float64(got.Quality-want[i].Quality)) < 1e-3
+			e, tied := relativeError(got.Logits, want[i].Logits), math.Abs(float64(got.Quality-want[i].Quality)) < 1e-3 && math.Abs(float64(got.Presence/want[i].Presence-1)) < 5e-3
 			if e == 0 || want[i].Mask() == nil {
 				t.Fatalf("mask %d shows nothing: it is empty, or was not rounded", i)
 			} else if !(e < 5e-3) && !tied {

@@ -3,7 +3,6 @@ package runner
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -64,7 +63,7 @@ func TestGraphsAgreeWithTransformers(t *testing.T) {
 					"memory_bank":   stored(r, sam2.Bank, written.Memory, 64*r.largest()),
 					"pointer_bank":  stored(r, sam2.Bank, r.pointerRow(written.Pointer)/4, 256),
 					sam2.Logits:     target.Logits,
-					sam2.Score:      host[float32](r.lanes[0], sam2.Score)[:1],
+					sam2.Score:      {target.Presence},
 				}
 				for stage, want := range frame.Stages {
 					samples := make([]float32, len(want))
@@ -77,8 +76,8 @@ func TestGraphsAgreeWithTransformers(t *testing.T) {
 						t.Errorf("frame %d: %s is off by %.2g", n, stage, e)
 					}
 				}
-				if hidden := target.Score < 0.5; hidden == frame.Shown {
-					t.Errorf("frame %d: score %v, though the disc is shown: %v", n, target.Score, frame.Shown)
+				if hidden := target.Score() < 0.5; hidden == frame.Shown {
+					t.Errorf("frame %d: score %v, though the disc is shown: %v", n, target.Score(), frame.Shown)
 				}
 			}
 			for stage, e := range worst {
@@ -92,13 +91,4 @@ func TestGraphsAgreeWithTransformers(t *testing.T) {
 func stored(r *Runner, name string, row, size int) []float32 {
 	block := r.Memory.(*HostMemory).blocks[r.lanes[0].buffers[name].device]
 	return unsafe.Slice((*float32)(unsafe.Pointer(&block[4*row*size])), size)
-}
-
-func relativeError(got, want []float32) float64 {
-	var off, size float64
-	for i, w := range want {
-		off += math.Pow(float64(got[i]-w), 2)
-		size += math.Pow(float64(w), 2)
-	}
-	return math.Sqrt(off / size)
 }

@@ -103,3 +103,22 @@ func TestSelfTestCoversEveryShapeOfWindow(t *testing.T) {
 		t.Errorf("got notices %q", notices)
 	}
 }
+
+// Real weights find the disc even when attention takes padding for keys, so the masks alone would not show this fault.
+func TestSelfTestOnRealWeightsPassesFP16ButNotAnIgnoredMask(t *testing.T) {
+	o, plans := options(Plan{}, 224), CUDAPlans(9, graph.Float16)
+	o.Inspect = func(g *graph.Graph) {
+		for i, n := range g.Nodes {
+			if n.Op == "MultiHeadAttention" && len(n.Inputs) > 3 && n.Inputs[4].Name == sam2.BankLengths {
+				g.Nodes[i].Inputs = n.Inputs[:3]
+			}
+		}
+	}
+	var notices []string
+	r, err := OpenTested(realModel(t), o, plans, func(text string) { notices = append(notices, text) })
+	must(t, err)
+	defer r.Close()
+	if t.Log(notices); r.Plan != plans[1] || len(notices) != 1 || !strings.Contains(notices[0], "off the CPU's") {
+		t.Errorf("chose %v", r.Plan)
+	}
+}

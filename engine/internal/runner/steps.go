@@ -99,8 +99,8 @@ func (l *lane) collect(t Target, i, candidate int) error {
 	t.View = t.In
 	t.Logits = append(t.Logits[:0], row[float32](l, sam2.Logits, candidate, l.window.Times(4).Tokens())...)
 	t.Quality = host[float32](l, sam2.Quality)[candidate]
-	t.Score = sigmoid(host[float32](l, sam2.Score)[i])
-	if (t.Score+t.Quality)*0 != 0 || slices.ContainsFunc(t.Logits, func(x float32) bool { return x*0 != 0 }) {
+	t.Presence = host[float32](l, sam2.Score)[i]
+	if (t.Presence+t.Quality)*0 != 0 || slices.ContainsFunc(t.Logits, func(x float32) bool { return x*0 != 0 }) {
 		return errors.New("the model gave values that are not finite, in " + l.Plan.Precision())
 	}
 	return nil
@@ -140,5 +140,3 @@ func (r *Runner) Seed(t Target, p Prompt) error {
 	l.aim(0, r.layout.Seed(t.Slot))
 	return l.memorizeSeed.run([]string{sam2.Drawn, sam2.Score, sam2.Pointer, sam2.MemoryTarget, sam2.PointerTarget}, nil)
 }
-
-func sigmoid(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }
