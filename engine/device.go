@@ -40,8 +40,10 @@ func openDevice(model *sam2.Model, c Config) (*device, error) {
 	gpu, err := findGPU(index)
 	if err == nil {
 		var d *device
-		if d, err = openGPU(model, c, gpu); err == nil || errors.Is(err, runner.ErrMemory) {
-			return d, err
+		if d, err = openGPU(model, c, gpu); err == nil {
+			return d, nil
+		} else if errors.Is(err, runner.ErrMemory) { // a rig that is quietly a hundred times slower would be worse
+			return nil, fmt.Errorf("on the %s: %w, or set device=cpu", gpu.Name, err)
 		}
 		if c.Device == auto {
 			c.Notify(fmt.Sprintf("the %s cannot be used, so the CPU is: %v", gpu.Name, err))

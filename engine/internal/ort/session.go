@@ -137,6 +137,9 @@ func (o Options) cudaSettings() map[string]string {
 		"user_compute_stream":     strconv.FormatUint(uint64(o.Provider.Stream), 10),
 		"cudnn_conv_algo_search":  "HEURISTIC",        // DEFAULT is cuDNN's slow fallback, and EXHAUSTIVE is slow to start
 		"arena_extend_strategy":   "kSameAsRequested", // shapes are fixed, so there is no growth to leave room for
+		"use_tf32":                "0",                // or fp32 would round as fp16 does
+		// Older runtimes fuse an addition and LayerNorm into a kernel that otherwise sums in fp16, and overflows.
+		"enable_skip_layer_norm_strict_mode": "1",
 	}
 	if o.NoCuDNN {
 		const flash, efficient, unfused = 1, 2, 16
