@@ -51,7 +51,8 @@ func (e *Engine) NewCamera(name string) *Camera { return &Camera{engine: e, name
 // Track carries out a frame's commands, and finds the camera's objects on it. With no objects it costs nothing.
 //
 // It returns as soon as ctx is done, and leaves the model to finish with the frame, so that a seed on it is kept. With
-// any error the result is mask.Stale, and still has a reply to every command.
+// any error the result is mask.Stale, and still has a reply to every command. An object whose seed was accepted, but
+// did not reach the model because of the error, is dropped on the next frame.
 func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	r := Result{Frame: mask.Frame{
 		Camera: c.name, Number: f.Number, PTS: f.PTS, Width: f.Width, Height: f.Height, State: mask.Stale, TrackedFrame: -1,

@@ -160,3 +160,26 @@ func TestAMemoryIsPlacedWhereItWasSeen(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestASecondLookDoesNotLoseWhatTheFirstFound(t *testing.T) {
+	trail := seen(sd, image.Rect(300, 200, 360, 260))
+	first := standard.First(trail, sd).View
+	cut := solid(image.Rect(320, 200, first.Region.Max.X, 260))
+	second, _ := standard.Again(trail, first, cut, 1)
+	if third, again := standard.Again(trail, second.View, nil, 2); !again || third.View != first {
+		t.Errorf("after %v and nothing in %v came %v, again %v", first.Region, second.Region, third.Region, again)
+	}
+	if _, again := standard.Again(trail, first, cut, 3); again {
+		t.Error("the first view was not final")
+	}
+}
+
+func TestAPromptStaysInViewWhenItsMaskLiesAside(t *testing.T) {
+	prompt := image.Rect(2000, 1000, 2300, 1200)
+	trail := Start(prompt, uhd, false)
+	in := standard.First(&trail, uhd).View
+	aside := solid(image.Rect(in.Region.Max.X-10, 1000, in.Region.Max.X, 1010))
+	if l, again := standard.Again(&trail, in, aside, 1); !again || !prompt.In(l.Region) {
+		t.Errorf("got %v, again %v", l.Region, again)
+	}
+}

@@ -15,6 +15,9 @@ type Trail struct {
 	seen     bool       // since its seed
 	doubtful bool
 	hidden   int // frames since it was seen
+
+	earlier View // on this frame, a view that it has been found in; zero if none
+	settled bool // on this frame, the look has gone back to that view
 }
 
 const (
@@ -57,26 +60,31 @@ func (p *Policy) First(t *Trail, frame image.Point) Look {
 
 // Again says whether what has been found, after so many looks at a frame, calls for another, and where.
 func (p *Policy) Again(t *Trail, in View, found *mask.Mask, looks int) (l Look, again bool) {
-	if !p.near || looks >= maxLooks {
+	switch {
+	case !p.near || t.settled || looks > maxLooks:
 		return l, false
-	}
-	if found == nil { // it may only have outrun its view
+	case found == nil && t.earlier != View{}: // the other view was meant to improve on it, not to lose it
+		t.settled = true
+		return Look{t.earlier, t.earlier.area()}, true
+	case looks == maxLooks:
+		return l, false
+	case found == nil: // it may only have outrun its view
 		l = p.wide(t.expected(), 0, in.Frame)
 		return l, t.hidden == 0 && looks == 1 && (t.clicked || in.Lane != l.Lane) && l.View != in
 	}
 
-	box := areaOf(found.Box, in.Frame)
-	if beyond, cut := in.beyond(box); cut {
-		return p.fit(beyond, 1, in.Frame), true
+	box, cut := in.beyond(areaOf(found.Box, in.Frame))
+	if !t.seen { // the prompt is given again, so it must stay in view
+		box = box.union(t.last)
+	}
+	if t.hidden == 0 { // else a closer look may well show that it was something else
+		t.earlier = in
 	}
 	// Found from afar, it is looked at closely before it is remembered.
 	const tooCoarse = 0.7
 	l = p.fit(box, 1, in.Frame)
-	if t.clicked {
-		l = p.fit(box.union(t.last), 1, in.Frame)
-	}
 	have, want := in.zoom(), l.zoom()
-	return l, (t.hidden > 0 || t.clicked) && looks == 1 && have[x]*have[y] < tooCoarse*tooCoarse*want[x]*want[y]
+	return l, cut || (t.hidden > 0 || t.clicked) && looks == 1 && have[x]*have[y] < tooCoarse*tooCoarse*want[x]*want[y]
 }
 
 // beyond extends a box by half the view on each side where the view's edge, and not the frame's, cuts it off.
@@ -97,7 +105,8 @@ func (v View) beyond(box area) (extended area, cut bool) {
 // Record notes what was found on a frame in the end, and reports whether it should enter the object's memory. The
 // published model remembers every frame. A wide view with nothing in it would only push out what the object looks like.
 func (p *Policy) Record(t *Trail, found *mask.Mask, quality float32, frame image.Point) (keep bool) {
-	if t.clicked = false; found == nil {
+	t.clicked, t.earlier, t.settled = false, View{}, false
+	if found == nil {
 		t.hidden++
 		t.velocity = [2]float64{}
 		return !p.near
