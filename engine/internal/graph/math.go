@@ -53,6 +53,9 @@ func (v *Value) Sigmoid() *Value { return v.apply("Sigmoid", nil, v.Shape) }
 // Gelu is the exact Gaussian error linear unit.
 func (v *Value) Gelu() *Value { return v.fused("Gelu", nil, v.Shape) }
 
+// BiasGelu is Gelu of v + bias, in one pass.
+func (v *Value) BiasGelu(bias *Value) *Value { return v.fused("BiasGelu", nil, v.Shape, bias) }
+
 // Softmax normalises the last axis.
 func (v *Value) Softmax() *Value { return v.apply("Softmax", nil, v.Shape) }
 

@@ -155,7 +155,7 @@ func (b *hieraBlock) forward(in tokens, form Attention) tokens {
 		y = arrange(y, queryWindows, to)
 	}
 	x = x.Add(b.project.forward(y))
-	x = x.Add(b.contract.forward(b.expand.forward(b.norm2.forward(x)).Gelu()))
+	x = x.Add(b.contract.forward(b.expand.gelu(b.norm2.forward(x))))
 	return tokens{x, grid, to}
 }
 

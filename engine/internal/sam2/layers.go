@@ -23,6 +23,11 @@ func (l linear) forward(x *graph.Value) *graph.Value {
 	return x.Linear(g.Weight(l.weight, l.out, l.in), g.Floats(l.bias, l.out))
 }
 
+// gelu is forward and then GELU. The bias goes with the second, which saves a pass over the widest activations.
+func (l linear) gelu(x *graph.Value) *graph.Value {
+	return l.unbiased().forward(x).BiasGelu(vector(x, l.bias))
+}
+
 // A norm is LayerNorm over the last axis.
 type norm struct {
 	scale, bias []float32

@@ -70,5 +70,5 @@ func (e *memoryEncoder) forward(features, mask, visible *graph.Value, grid Grid)
 func (b *fuserBlock) branch(x *graph.Value, grid Grid) *graph.Value {
 	y := channelsFirst(x.Reshape(x.Dim(0), grid.Height, grid.Width, x.Dim(-1)))
 	y = channelsLast(b.mix.forward(y)).Reshape(x.Shape...)
-	return b.contract.forward(b.expand.forward(b.norm.forward(y)).Gelu())
+	return b.contract.forward(b.expand.gelu(b.norm.forward(y)))
 }
