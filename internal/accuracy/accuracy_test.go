@@ -31,6 +31,7 @@ func TestMasksAgreeWithTransformers(t *testing.T) {
 		{"512-mask", "search=whole input-size=512", sequences, 3},
 		{"512-box", "search=whole input-size=512", sequences, 3},
 		{"1024-mask", "search=whole input-size=1024", []string{"libby"}, 3},
+		{"1024-mask", "search=auto", []string{"blackswan", "libby"}, 4},
 	} {
 		t.Run(c.reference+" "+c.properties, func(t *testing.T) {
 			results := launch(t, c.properties, c.sequences, strings.HasSuffix(c.reference, "box"), c.frames)
