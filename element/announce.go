@@ -48,6 +48,14 @@ func (t *tracker) outbox() *lane.Outbox {
 	return nil
 }
 
+// nudgeEvents gives the events pad's sink something to preroll on. It needs that to pause; and to play, when it was
+// paused again so soon that it took itself to be still prerolled.
+func (t *tracker) nudgeEvents() {
+	if out := t.outbox(); out != nil {
+		out.Nudge()
+	}
+}
+
 // followCameras keeps the events stream open for as long as a camera may have something to say. Call it after
 // anything that changes that.
 func (t *tracker) followCameras() {

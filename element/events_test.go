@@ -32,7 +32,7 @@ func TestTheEventsPadSaysWhatTheBusSays(t *testing.T) {
 func TestAQuietEventsPadLetsThePipelinePause(t *testing.T) {
 	p := launch(t, "%s ! TRACK ! fakesink sync=true m.events ! fakesink name=events sync=true", video(-1))
 	events := recordJSON[command.Event](t, p.Element("events").Pad("sink"))
-	for range 3 {
+	for range 50 { // some of them faster than the sink's thread wakes
 		p.Reach(gsttest.Playing)
 		p.Reach(gsttest.Paused)
 	}

@@ -89,10 +89,9 @@ func (t *tracker) ChangeState(self *gst.Element, change gst.StateChange) gst.Sta
 		}
 	case gst.StateChangePausedToPlaying:
 		t.announce(t.desk.Play())
+		t.nudgeEvents()
 	case gst.StateChangePlayingToPaused:
-		if out := t.outbox(); out != nil {
-			out.Nudge() // the events sink needs something to preroll on
-		}
+		t.nudgeEvents()
 	case gst.StateChangePausedToReady:
 		t.stop()
 	case gst.StateChangeReadyToNull:

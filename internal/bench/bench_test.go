@@ -47,7 +47,7 @@ func TestFallbacksAreFoundInRealProfiles(t *testing.T) {
 		t.Fatalf("got %+v, %v", v, err)
 	}
 	nodes, err := fallbacks(os.DirFS(config.ProfileDir))
-	if err != nil || nodes["memorize memory_bank_updated"] != "ScatterND" {
+	if err != nil || nodes["memorize bank_updated"] != "ScatterND" {
 		t.Errorf("got %d nodes without the bank's ScatterND, %v", len(nodes), err)
 	}
 }
