@@ -92,22 +92,10 @@ func launch(t *testing.T, properties string, sequences []string, boxes bool, fra
 
 // readMasks reads each line's masks by name.
 func readMasks(t *testing.T, path string) (frames []map[string]*mask.Mask) {
-	data, err := os.ReadFile(path)
-	must(t, err)
-	for text := range bytes.Lines(data) {
-		var line struct {
-			Objects []struct {
-				Name string
-				Mask *mask.RLE
-			}
-		}
-		must(t, json.Unmarshal(text, &line))
+	for _, objects := range enginetest.ReadObjects(t, path) {
 		masks := map[string]*mask.Mask{}
-		for _, o := range line.Objects {
-			if masks[o.Name] = nil; o.Mask != nil {
-				masks[o.Name], err = o.Mask.Mask()
-				must(t, err)
-			}
+		for _, o := range objects {
+			masks[o.Name] = o.Mask
 		}
 		frames = append(frames, masks)
 	}

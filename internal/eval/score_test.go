@@ -2,10 +2,8 @@ package eval
 
 import (
 	"bytes"
-	"encoding/json"
 	"image"
 	"math"
-	"os"
 	"testing"
 
 	"masktrack/engine/enginetest"
@@ -61,7 +59,7 @@ func TestScoresAgreeWithTheReferenceScorer(t *testing.T) {
 	var report Report
 	for _, s := range sequences {
 		var scores *tally
-		for n, found := range readObjects(t, enginetest.Shared(t, "reference/512-mask/"+s.Name+".jsonl")) {
+		for n, found := range enginetest.ReadObjects(t, enginetest.Shared(t, "reference/512-mask/"+s.Name+".jsonl")) {
 			truth, err := s.Labels(n)
 			must(t, err)
 			if n == 0 {
@@ -80,29 +78,4 @@ func TestScoresAgreeWithTheReferenceScorer(t *testing.T) {
 	if report.average([]string{"kite-surf 2"}); len(report.Objects) != len(want) || math.Abs(report.JF-0.8186) > 1e-4 {
 		t.Errorf("got a J&F of %v over %d objects", report.JF, len(report.Objects))
 	}
-}
-
-// readObjects reads the names and masks of each result line.
-func readObjects(t *testing.T, path string) (frames [][]mask.Object) {
-	data, err := os.ReadFile(path)
-	must(t, err)
-	for text := range bytes.Lines(data) {
-		var line struct {
-			Objects []struct {
-				Name string
-				Mask *mask.RLE
-			}
-		}
-		must(t, json.Unmarshal(text, &line))
-		var objects []mask.Object
-		for _, o := range line.Objects {
-			if o.Mask != nil {
-				m, err := o.Mask.Mask()
-				must(t, err)
-				objects = append(objects, mask.Object{Name: o.Name, Mask: m})
-			}
-		}
-		frames = append(frames, objects)
-	}
-	return frames
 }
