@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"image"
 	"math"
 
@@ -29,6 +30,9 @@ func prepare(f Frame) []order {
 		if o.refusal == nil && cmd.Op == command.Seed {
 			o.seed = &seed{}
 			o.seed.Prompt, o.refusal = cmd.Prompt(f.Width, f.Height)
+		}
+		if o.refusal == nil && cmd.Op == command.Refine {
+			o.refusal = errors.New(`op "refine" is not supported by this version`)
 		}
 		orders[i] = o
 	}

@@ -22,18 +22,19 @@ type Op string
 
 // The operations.
 const (
-	Seed Op = "seed" // start tracking an object, or start a known one afresh
-	Drop Op = "drop" // stop tracking an object, or all of a camera's
+	Seed   Op = "seed"   // start tracking an object, or start a known one afresh
+	Refine Op = "refine" // correct an object's mask, and keep its history
+	Drop   Op = "drop"   // stop tracking an object, or all of a camera's
 )
 
 // A Command is one instruction for one camera.
 type Command struct {
 	Op      Op
 	Camera  string          // may be empty when there is one camera
-	Name    string          // when empty, a Seed is given a name and a Drop drops all
+	Name    string          // when empty, a Seed is given a name, a Refine leaves the choice to the engine and a Drop drops all
 	Request json.RawMessage // a JSON string or number, echoed in the reply
 
-	// A Seed has a box, points or both, or else a mask.
+	// A Seed has a box, points or both, or else a mask. A Refine has a box, points or both.
 	Box        *[4]float64 // left, top, right, bottom
 	Points     []Point
 	Mask       *mask.RLE

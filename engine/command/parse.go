@@ -90,7 +90,7 @@ func (c *Command) parseOp(found fields) error {
 	if raw := found.get("op"); raw != nil {
 		op, ok := asString(raw)
 		if !ok {
-			return fmt.Errorf(`op is %s, but must be "seed" or "drop"`, show(raw))
+			return fmt.Errorf("op is %s, but must be %s", show(raw), knownOps)
 		}
 		c.Op = Op(op)
 	}

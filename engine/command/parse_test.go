@@ -37,6 +37,8 @@ var goodLines = map[string]Command{
 	seedWith(`"box":[1,2,3,4],"points":[],"labels":[],"mask":null,"name":null,"frame":null,"units":"pixels"`): {
 		Op: Seed, Box: &[4]float64{1, 2, 3, 4},
 	},
+	`{"op":"refine","name":"dog","points":[[3,4]],"labels":[0]}`: {Op: Refine, Name: "dog", Points: []Point{{3, 4, true}}},
+	`{"op":"refine","box":[1,2,3,4],"points":[[3,4]]}`:           {Op: Refine, Box: &[4]float64{1, 2, 3, 4}, Points: []Point{{3, 4, false}}},
 	` { "op" : "drop" , "request" : 12345678901234567890.0 , "pts" : 9007199254740993 } ` + "\r\n": {
 		Op: Drop, Request: json.RawMessage(`12345678901234567890.0`), PTS: new(time.Duration(9007199254740993)),
 	},
@@ -79,7 +81,9 @@ var badLines = []struct{ line, want string }{
 	{`{}`, "op is missing"},
 	{`{"op":1}`, "op is 1"},
 	{`{"op":"Seed"}`, `unknown op "Seed"`},
-	{`{"op":"refine","points":[[1,2]]}`, `op "refine" is not supported by this version`},
+	{`{"op":"refine","name":"dog"}`, "refine needs a box or points"},
+	{`{"op":"refine","mask":{"size":[2,3],"counts":[1,5]}}`, "refine takes no mask"},
+	{`{"op":"refine","box":[5,2,5,4]}`, "box [5,2,5,4] is empty"},
 	{`{"op":"find","text":"forklift"}`, `op "find" is not supported by this version`},
 	{`{"op":"everything"}`, `op "everything" is not supported by this version`},
 	{`{"op":"drop","frmae":3}`, `unknown field "frmae"`},

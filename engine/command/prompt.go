@@ -6,20 +6,20 @@ import (
 	"masktrack/engine/mask"
 )
 
-// A Prompt is what a Seed shows the model, in the pixels of one frame and wholly inside it.
+// A Prompt is what a Seed or a Refine shows the model, in the pixels of one frame and wholly inside it.
 type Prompt struct {
 	Box    *[4]float64 // left < right, top < bottom
 	Points []Point
 	Mask   *mask.Mask // comes alone
 }
 
-// Prompt validates a Seed and fits it to a frame of the given size. It mends a box whose corners are swapped or
-// which lies partly outside. The Prompt shares no memory with the Command.
+// Prompt validates a Seed or a Refine and fits it to a frame of the given size. It mends a box whose corners are swapped
+// or which lies partly outside. The Prompt shares no memory with the Command.
 func (c Command) Prompt(width, height int) (Prompt, error) {
 	if err := c.Validate(); err != nil {
 		return Prompt{}, err
 	}
-	if c.Op != Seed {
+	if c.Op != Seed && c.Op != Refine {
 		return Prompt{}, fmt.Errorf("%s has no prompt", c.Op)
 	}
 	if c.Mask != nil {

@@ -13,6 +13,8 @@ import (
 	"masktrack/engine/mask"
 )
 
+const knownOps = `"seed", "refine" or "drop"`
+
 var errTooManyPoints = fmt.Errorf("points has more than the limit of %d", MaxPoints)
 
 // Validate checks all that can be known without the frame's size. Parse, ParseSeeds and Prompt call it.
@@ -27,6 +29,10 @@ func (c Command) Validate() error {
 		return errors.New("drop takes no box, points or mask")
 	case c.Op == Drop:
 		return nil
+	case c.Op == Refine && c.Mask != nil:
+		return errors.New("refine takes no mask; to replace an object's mask, seed it again")
+	case c.Op == Refine && !geometry:
+		return errors.New("refine needs a box or points")
 	case geometry && c.Mask != nil:
 		return errors.New("mask cannot be combined with box or points")
 	case c.Mask != nil:
@@ -39,14 +45,14 @@ func (c Command) Validate() error {
 
 func checkOp(op Op) error {
 	switch op {
-	case Seed, Drop:
+	case Seed, Refine, Drop:
 		return nil
 	case "":
-		return errors.New(`op is missing; use "seed" or "drop"`)
-	case "refine", "find", "everything":
-		return fmt.Errorf(`op %q is not supported by this version; use "seed" or "drop"`, op)
+		return errors.New("op is missing; use " + knownOps)
+	case "find", "everything":
+		return fmt.Errorf(`op %q is not supported by this version; use %s`, op, knownOps)
 	}
-	return fmt.Errorf(`unknown op %.40q; use "seed" or "drop"`, op)
+	return fmt.Errorf(`unknown op %.40q; use %s`, op, knownOps)
 }
 
 func checkName(field, name string) error {
@@ -120,7 +126,7 @@ func (c Command) checkPoints() error {
 			return fmt.Errorf("points[%d] %s is outside the frame: normalized units run from 0 to 1", i, list(p.X, p.Y))
 		}
 	}
-	if c.Box == nil && !slices.ContainsFunc(c.Points, func(p Point) bool { return !p.Off }) {
+	if c.Op == Seed && c.Box == nil && !slices.ContainsFunc(c.Points, func(p Point) bool { return !p.Off }) {
 		return errors.New("labels are all 0, so nothing marks the object; add a box or a point labelled 1")
 	}
 	return nil
