@@ -35,6 +35,30 @@ var catalog = map[string]release{
 			{weightsFile, 155_908_064, "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7"},
 		},
 	},
+	"sam2.1-small": {
+		repository: "facebook/sam2.1-hiera-small",
+		revision:   "ee5bba1d82bb8749febdf90f45e84b687142ba03",
+		files: []file{
+			{configFile, 5698, "97ff9f65b76d107acda4247885f0a5555d0048850ae3c5f97183df289aaecde9"},
+			{weightsFile, 184_305_280, "0a4067b11ce1e23d5229203f11c718a823060d15a4b23fa2372a7d4b77cbbc60"},
+		},
+	},
+	"sam2.1-base-plus": {
+		repository: "facebook/sam2.1-hiera-base-plus",
+		revision:   "b7320756a13354e7530a63935656d35b2f91a290",
+		files: []file{
+			{configFile, 5705, "8e24a93b6a40d4dad86eaec383ce7b4044f37ec6360136460f5ff2ce55f87390"},
+			{weightsFile, 323_476_296, "2012733a0de5d03efd1bba550a2847c4551be9ef2e0d497c83074df66189f780"},
+		},
+	},
+	"sam2.1-large": {
+		repository: "facebook/sam2.1-hiera-large",
+		revision:   "665f8e2ad61cf5f53d65644ff27c8ee525124610",
+		files: []file{
+			{configFile, 5705, "00446988cf4d617118d2d347eabe2c46aebed744628facdd540508be30b69ec3"},
+			{weightsFile, 897_897_416, "dc407dce21301fd94abb395c5099b4f2c455fdc8a8f261ac3d0ea6d4cd197230"},
+		},
+	},
 }
 
 // Names lists the published models in alphabetical order.
