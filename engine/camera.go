@@ -19,11 +19,13 @@ type Camera struct {
 	name   string
 
 	// These belong to Track, as do the objects' own fields.
+	options  Options
 	round    []*job   // with the model, or ended and not yet taken in
 	pictures [][]byte // for a round's views
 
 	// Guarded by the Engine's lock.
 	objects []*object // in the order of their ids
+	wanted  Options
 	lastID  int
 	account schedule.Account
 	closed  bool
@@ -35,6 +37,11 @@ type Frame struct {
 	PTS           time.Duration // or mask.NoPTS
 	Width, Height int
 	Picture       Picture
+	// Elapsed is the frame's time on any clock that never jumps. Only Options.DropAfter needs it.
+	Elapsed time.Duration
+	// Late marks a frame that is no newer than one already tracked. Only the objects that its commands prompt are looked
+	// for and reported, with those that are still behind it. So an object can be seeded in the past, and catch up.
+	Late bool
 	// Commands are carried out in order, whatever camera and frame they name. A command.Queue holds them until then.
 	Commands []command.Command
 }
@@ -69,7 +76,7 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	}
 	r.Frame.State, r.Frame.TrackedFrame = mask.Tracked, f.Number
 	for _, o := range objects {
-		c.report(&r, o)
+		c.report(&r, o, f.Elapsed)
 	}
 	return r, nil
 }
@@ -92,10 +99,17 @@ func (c *Camera) begin(ctx context.Context, f Frame, r *Result) ([]*object, erro
 	for _, o := range c.remove(func(o *object) bool { return o.seed != nil }) {
 		c.emit(r, o.event(command.Dropped))
 	}
+	c.options = c.wanted
+	c.options.Lasting = c.options.Lasting || e.ready.Search == near
 	for _, o := range orders {
 		c.carryOut(o, r)
 	}
-	return slices.Clone(c.objects), nil
+	for _, o := range c.remove(func(o *object) bool { return o.goneFor(f.Elapsed, c.options.DropAfter) }) {
+		c.emit(r, o.event(command.Dropped))
+	}
+	return slices.DeleteFunc(slices.Clone(c.objects), func(o *object) bool {
+		return f.Late && o.seed == nil && o.frame >= f.Number
+	}), nil
 }
 
 // settle takes in a round that an earlier Track left with the model. Its frame is gone, so there is no second look.

@@ -32,6 +32,7 @@ type Engine struct {
 	mu     sync.Mutex // never held during a step
 	wake   sync.Cond  // tells the worker of a new job, or of Close
 	jobs   *schedule.Scheduler[*job]
+	inLine map[*schedule.Account]chan<- struct{} // how to tell each camera in TakeTurns that its turn has come
 	slots  bank.Pool
 	stats  Stats
 	closed bool
@@ -54,7 +55,7 @@ func open(ctx context.Context, c Config, openDevice opener) (*Engine, error) {
 			return nil, err
 		}
 	}
-	e := &Engine{done: make(chan struct{}), slots: bank.Pool{Size: c.MaxObjects}}
+	e := &Engine{done: make(chan struct{}), slots: bank.Pool{Size: c.MaxObjects}, inLine: map[*schedule.Account]chan<- struct{}{}}
 	e.wake.L = &e.mu
 
 	opened := make(chan error)

@@ -16,6 +16,10 @@ import (
 // follow finds the objects on a frame.
 func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
 	policy, size := c.engine.policy, image.Pt(f.Width, f.Height)
+	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool {
+		o.frame, o.found.Lasting = f.Number, c.options.Lasting
+		return c.options.Lasting && o.seed == nil && o.trail.Rest()
+	})
 	for _, o := range objects {
 		o.look = policy.First(&o.trail, size)
 	}
@@ -30,7 +34,7 @@ func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
 			return err
 		}
 		c.round = nil
-		objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool { return !o.judge(policy, looks) })
+		objects = slices.DeleteFunc(objects, func(o *object) bool { return !o.judge(policy, looks) })
 	}
 	return nil
 }
@@ -119,7 +123,9 @@ func (o *object) judge(policy *search.Policy, looks int) (again bool) {
 	}
 	switch {
 	case !again:
-		if keep := policy.Record(&o.trail, o.mask, o.found.Quality, o.found.View.Frame); keep && o.seed == nil {
+		o.trail.Record(o.mask, o.found.Quality, o.found.View.Frame)
+		// The published model remembers every frame, so a long absence pushes out what the object looks like.
+		if o.seed == nil && (o.mask != nil || !o.found.Lasting) {
 			o.found.Keep()
 		}
 		o.seed = nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"time"
 
 	"masktrack/engine/command"
 	"masktrack/engine/internal/runner"
@@ -21,6 +22,15 @@ type object struct {
 	found   runner.Object
 	mask    *mask.Mask // on the latest frame
 	visible bool       // as last reported
+
+	frame       int64         // the number of the latest
+	hiddenSince time.Duration // the first report with no mask
+	missing     bool          // there has been such a report since it was last seen or seeded
+}
+
+// goneFor reports whether the object has been hidden for as long as a limit, if there is one.
+func (o *object) goneFor(now, limit time.Duration) bool {
+	return limit > 0 && o.missing && o.seed == nil && now-o.hiddenSince >= limit
 }
 
 func (o *object) event(t command.EventType) command.Event {
@@ -64,7 +74,7 @@ func (c *Camera) seed(name string, s *seed, frame image.Point) (*object, error) 
 		o = &object{id: c.lastID, name: name, found: runner.Object{Slot: slot}}
 		c.objects = append(c.objects, o)
 	}
-	o.seed, o.trail = s, search.Start(s.bounds(), frame, s.onlyClicks())
+	o.seed, o.trail, o.missing = s, search.Start(s.bounds(), frame, s.onlyClicks()), false
 	return o, nil
 }
 
@@ -97,7 +107,7 @@ func (c *Camera) find(name string) *object {
 }
 
 // report adds an object to the result.
-func (c *Camera) report(r *Result, o *object) {
+func (c *Camera) report(r *Result, o *object, now time.Duration) {
 	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score(), Quality: o.found.Quality, Mask: o.mask})
 	switch visible := o.mask != nil; {
 	case visible && !o.visible:
@@ -105,5 +115,8 @@ func (c *Camera) report(r *Result, o *object) {
 	case !visible && o.visible:
 		c.emit(r, o.event(command.Hidden))
 	}
-	o.visible = o.mask != nil
+	if !o.missing {
+		o.hiddenSince = now
+	}
+	o.visible, o.missing = o.mask != nil, o.mask == nil
 }

@@ -73,6 +73,7 @@ func (e *Engine) record(step schedule.Step[*job], err error, times runner.Times)
 			e.finish(item.Job, err)
 		}
 	}
+	e.admit()
 }
 
 // finish ends a job, unless it has ended. The lock must be held.

@@ -15,13 +15,16 @@ const (
 	Appeared EventType = "appeared" // an object has a mask for the first time, or again
 	Hidden   EventType = "hidden"   // an object has lost its mask
 	Dropped  EventType = "dropped"  // an object is no longer tracked
+	Stalled  EventType = "stalled"  // video has stopped passing through a live camera
+	Resumed  EventType = "resumed"  // and has started again
+	Stats    EventType = "stats"    // the regular Report
 )
 
 // An Event is something that the tracker reports. Its JSON has only the fields of its Type.
 type Event struct {
 	Type EventType
 
-	// All but Ready have these, as far as they are known.
+	// All but Ready and Stats have these, as far as they are known.
 	Camera string
 	Frame  *int64
 	ID     int
@@ -37,6 +40,9 @@ type Event struct {
 	Model, Device, Precision, Search string
 	Reason                           string // why the device was chosen
 	InputSize                        int
+
+	State  CameraState // of a Stalled camera
+	Report *Report     // of Stats
 }
 
 // Reply returns the answer to c: a refusal that begins with c's origin, or success when err is nil.
@@ -54,13 +60,15 @@ type eventJSON struct {
 	*subjectJSON
 	*replyJSON
 	*readyJSON
+	*Report
 }
 
 type subjectJSON struct {
-	Camera string `json:"camera,omitempty"`
-	Frame  *int64 `json:"frame,omitempty"`
-	ID     int    `json:"id,omitempty"`
-	Name   string `json:"name,omitempty"`
+	Camera string      `json:"camera,omitempty"`
+	Frame  *int64      `json:"frame,omitempty"`
+	ID     int         `json:"id,omitempty"`
+	Name   string      `json:"name,omitempty"`
+	State  CameraState `json:"state,omitempty"`
 }
 
 type replyJSON struct {
@@ -82,11 +90,11 @@ type readyJSON struct {
 
 // AppendJSON appends the event to dst as one line, with no newline.
 func (e Event) AppendJSON(dst []byte) []byte {
-	line := eventJSON{Type: e.Type}
+	line := eventJSON{Type: e.Type, Report: e.Report}
 	if e.Type == Ready {
 		line.readyJSON = &readyJSON{e.Model, e.Device, e.Precision, e.Search, e.InputSize, e.Reason}
 	} else {
-		line.subjectJSON = &subjectJSON{e.Camera, e.Frame, e.ID, e.Name}
+		line.subjectJSON = &subjectJSON{e.Camera, e.Frame, e.ID, e.Name, e.State}
 	}
 	if e.Type == Reply {
 		line.replyJSON = &replyJSON{OK: e.OK, Source: e.Origin.Source, Line: e.Origin.Line}
@@ -111,7 +119,7 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*e = Event{
-		Type: line.Type, Camera: line.Camera, Frame: line.Frame, ID: line.ID, Name: line.Name,
+		Type: line.Type, Camera: line.Camera, Frame: line.Frame, ID: line.ID, Name: line.Name, State: line.State, Report: line.Report,
 		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line},
 		Model: line.Model, Device: line.Device, Precision: line.Precision, Search: line.Search, Reason: line.Reason, InputSize: line.InputSize,
 	}

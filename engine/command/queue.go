@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"container/heap"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,9 @@ import (
 
 // maxQueuedBytes bounds the names, points and masks that wait on one camera.
 const maxQueuedBytes = 64 << 20
+
+// ErrGoneBy is in the error for a command whose frame is in the past.
+var ErrGoneBy = errors.New("has gone by")
 
 // A Queue holds one camera's commands until their frames come.
 // The zero value is ready to use. It is not safe for concurrent use.
@@ -30,9 +34,9 @@ func (q *Queue) Add(c Command) error {
 	size := payloadBytes(c)
 	switch {
 	case c.Frame != nil && *c.Frame < q.nextFrame:
-		return fmt.Errorf("frame %d has gone by; the next is frame %d", *c.Frame, q.nextFrame)
+		return fmt.Errorf("frame %d %w; the next is frame %d", *c.Frame, ErrGoneBy, q.nextFrame)
 	case c.PTS != nil && *c.PTS < q.nextPTS:
-		return fmt.Errorf("pts %d has gone by; the next is frame %d, after pts %d", *c.PTS, q.nextFrame, q.nextPTS-1)
+		return fmt.Errorf("pts %d %w; the next is frame %d, after pts %d", *c.PTS, ErrGoneBy, q.nextFrame, q.nextPTS-1)
 	case q.Len() >= MaxQueued:
 		return fmt.Errorf("the camera already has the limit of %d commands waiting", MaxQueued)
 	case q.bytes+size > maxQueuedBytes:

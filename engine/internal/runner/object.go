@@ -14,6 +14,7 @@ import (
 // An Object is what the runner keeps of one object, and what it last found.
 type Object struct {
 	Slot     int
+	Lasting  bool        // its seed never counts as older than the oldest pointer that the model was trained on
 	View     search.View // where it last looked
 	Logits   []float32   // its mask in that view, at a quarter of the picture's size
 	Presence float32     // the logit of its being in view

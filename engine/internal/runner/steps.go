@@ -85,7 +85,11 @@ func (l *lane) ask(i int, t Target) {
 		row[float32](l, sam2.RunPlaces, i, c.Runs()*sam2.PlaceFields))
 	host[int32](l, sam2.BankLengths)[i] = int32(length)
 	host[int64](l, sam2.FrameRows)[i] = int64(t.Row)
-	copy(row[float32](l, sam2.SeedTime, i, c.MemoryChannels), l.model.PointerTime(t.bank.SeedAge()))
+	age := t.bank.SeedAge()
+	if t.Lasting {
+		age = min(age, int64(c.Pointers-1))
+	}
+	copy(row[float32](l, sam2.SeedTime, i, c.MemoryChannels), l.model.PointerTime(age))
 }
 
 // aim says where the memorize graph is to write row i.

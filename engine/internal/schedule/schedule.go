@@ -28,7 +28,18 @@ var cost = [kinds]int64{Encode: 15, Seed: 1, Track: 20}
 
 // An Account is what one camera has been given. The camera that has had least goes first, so one with many objects
 // slows itself, not the others.
-type Account struct{ spent int64 }
+type Account struct {
+	Priority float64 // divides what it is charged; 0 means 1
+
+	spent              int64
+	seated             bool
+	seatedAt, lastTurn int64 // spent when its turn began, and the cost of the one before
+}
+
+func (a *Account) charge(work int64) {
+	const resolution = 64 // so that a high priority does not round small work to nothing
+	a.spent += int64(float64(work*resolution) / cmp.Or(a.Priority, 1))
+}
 
 // A Lane is the pictures of one shape.
 type Lane struct {
@@ -66,11 +77,14 @@ type Scheduler[T any] struct {
 	rows  []bank.Pool // for each lane
 	jobs  []*Job[T]
 	level int64 // the account of the last camera to go first
+
+	seats        int
+	line, seated []*Account
 }
 
 // New makes a scheduler.
 func New[T any](lanes ...Lane) *Scheduler[T] {
-	s := &Scheduler[T]{lanes: lanes}
+	s := &Scheduler[T]{lanes: lanes, seats: seatsFor(lanes)}
 	for _, lane := range lanes {
 		s.rows = append(s.rows, bank.Pool{Size: lane.Rows})
 	}
@@ -79,7 +93,9 @@ func New[T any](lanes ...Lane) *Scheduler[T] {
 
 // Submit adds a job.
 func (s *Scheduler[T]) Submit(account *Account, lane int, data T, seeds, tracks int) *Job[T] {
-	account.spent = max(account.spent, s.level) // time spent idle earns nothing
+	if !account.seated {
+		account.spent = max(account.spent, s.level) // time spent idle earns nothing
+	}
 	job := &Job[T]{Data: data, lane: lane, account: account, count: [kinds]int{Encode: 1, Seed: seeds, Track: tracks}}
 	s.jobs = append(s.jobs, job)
 	return job
@@ -133,7 +149,7 @@ func (s *Scheduler[T]) take(job *Job[T], kind Kind) Item[T] {
 	if kind == Encode {
 		job.Row, _ = s.rows[job.lane].Take()
 	}
-	job.account.spent += cost[kind] * int64(s.lanes[job.lane].Tokens)
+	job.account.charge(cost[kind] * int64(s.lanes[job.lane].Tokens))
 	job.next[kind]++
 	return Item[T]{job, job.next[kind] - 1}
 }

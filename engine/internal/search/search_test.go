@@ -24,7 +24,7 @@ func solid(box image.Rectangle) *mask.Mask {
 func seen(frame image.Point, boxes ...image.Rectangle) *Trail {
 	t := Start(boxes[0], frame, false)
 	for _, box := range boxes {
-		standard.Record(&t, solid(box), 0.9, frame)
+		t.Record(solid(box), 0.9, frame)
 	}
 	return &t
 }
@@ -34,9 +34,10 @@ func TestWholeNeverVaries(t *testing.T) {
 	for _, found := range []*mask.Mask{solid(image.Rect(0, 0, 5, 5)), nil, nil} {
 		l := p.First(&trail, sd)
 		_, again := p.Again(&trail, l.View, found, 1)
-		if !l.Whole() || l.Size() != image.Pt(512, 512) || again || !p.Record(&trail, found, 0.1, sd) {
+		if !l.Whole() || l.Size() != image.Pt(512, 512) || again {
 			t.Errorf("got %+v, again %v", l, again)
 		}
+		trail.Record(found, 0.1, sd)
 	}
 }
 
@@ -77,7 +78,7 @@ func TestEveryViewIsInsideItsFrameAndHoldsItsObject(t *testing.T) {
 			if !l.Region.In(image.Rectangle{Max: frame}) || !box.In(l.Region) || l.Grid != p.Grids[l.Lane] || !l.Serves(l) {
 				t.Fatalf("%v in %v gets %+v", box, frame, l)
 			}
-			p.Record(&trail, nil, 0, frame)
+			trail.Record(nil, 0, frame)
 		}
 	}
 }
@@ -109,7 +110,7 @@ func TestDoubtWidensTheNextView(t *testing.T) {
 	box := image.Rect(300, 200, 400, 260)
 	trail := seen(sd, box)
 	sure := standard.First(trail, sd).Region
-	standard.Record(trail, solid(box), 0.3, sd)
+	trail.Record(solid(box), 0.3, sd)
 	if unsure := standard.First(trail, sd).Region; !sure.In(unsure) || sure == unsure {
 		t.Errorf("from %v to %v", sure, unsure)
 	}
@@ -124,9 +125,7 @@ func TestAHiddenObjectIsSoughtEverWiderAndThenCloseAgain(t *testing.T) {
 	var widths []int
 	var l Look
 	for range 9 {
-		if standard.Record(trail, nil, 0, uhd) {
-			t.Fatal("an empty view was remembered")
-		}
+		trail.Record(nil, 0, uhd)
 		l = standard.First(trail, uhd)
 		widths = append(widths, l.Region.Dx())
 	}

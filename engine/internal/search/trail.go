@@ -14,7 +14,8 @@ type Trail struct {
 	clicked  bool       // only clicks are known of it, which do not tell its size
 	seen     bool       // since its seed
 	doubtful bool
-	hidden   int // frames since it was seen
+	hidden   int // frames on which it has been looked for in vain since it was seen
+	rested   int // frames since the last of those
 
 	earlier View // on this frame, a view that it has been found in; zero if none
 	settled bool // on this frame, the look has gone back to that view
@@ -24,6 +25,9 @@ const (
 	shrink   = 0.9 // the most that a Trail's size falls in a frame
 	doubt    = 0.6 // the quality under which a mask is doubtful
 	maxLooks = 3   // for one object on one frame
+
+	patience    = 8  // after so many frames looked at in vain, one more is left out between looks
+	longestRest = 15 // frames
 )
 
 // Start is the trail of an object whose prompt covers a box of a frame.
@@ -38,6 +42,15 @@ func (t *Trail) expected() (a area) {
 		a[axis] = s.union(s.moved(t.velocity[axis])).grown(0)
 	}
 	return a
+}
+
+// Rest reports whether a hidden object is spared a look at the next frame. The longer it is gone, the more it is spared.
+func (t *Trail) Rest() bool {
+	if t.rested++; t.rested <= min(t.hidden/patience, longestRest) {
+		return true
+	}
+	t.rested = 0
+	return false
 }
 
 // First is where to look for an object on a new frame.
@@ -102,14 +115,13 @@ func (v View) beyond(box area) (extended area, cut bool) {
 	return box, cut
 }
 
-// Record notes what was found on a frame in the end, and reports whether it should enter the object's memory. The
-// published model remembers every frame. A wide view with nothing in it would only push out what the object looks like.
-func (p *Policy) Record(t *Trail, found *mask.Mask, quality float32, frame image.Point) (keep bool) {
+// Record notes what was found on a frame in the end.
+func (t *Trail) Record(found *mask.Mask, quality float32, frame image.Point) {
 	t.clicked, t.earlier, t.settled = false, View{}, false
 	if found == nil {
 		t.hidden++
 		t.velocity = [2]float64{}
-		return !p.near
+		return
 	}
 	box := areaOf(found.Box, frame)
 	for axis, s := range box {
@@ -119,5 +131,4 @@ func (p *Policy) Record(t *Trail, found *mask.Mask, quality float32, frame image
 		}
 	}
 	t.last, t.seen, t.doubtful, t.hidden = box, true, quality < doubt, 0
-	return true
 }

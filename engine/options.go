@@ -1,0 +1,22 @@
+package engine
+
+import "time"
+
+// Options are a Camera's own settings. The zero value is ready to use.
+type Options struct {
+	// Lasting suits objects that are followed for hours: nothing enters an object's memory while it is hidden, it is
+	// then looked for less and less often, and its seed never counts as older than the model was trained on. Only
+	// search=whole, which is otherwise the published model, can do without it.
+	Lasting bool
+	// DropAfter, if set, drops an object that has been hidden for so long, by the frames' Elapsed.
+	DropAfter time.Duration
+	// Priority is the camera's share of a busy model, against the default of 1.
+	Priority float64
+}
+
+// SetOptions takes effect on the next frame. It is safe at any time.
+func (c *Camera) SetOptions(o Options) {
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
+	c.wanted, c.account.Priority = o, o.Priority
+}
