@@ -29,7 +29,7 @@ func (*encoder) ClassInit(class *glib.ObjectClass) {
 
 // Constructed implements glib.GoObject.
 func (e *encoder) Constructed(object *glib.Object) {
-	e.construct(object, gstc.Handlers{Chain: e.chain, Event: e.event, Query: e.query})
+	e.construct(object, gstc.Handlers{Chain: e.chain, Event: e.event, Query: e.query}, gstc.Handlers{})
 	gstc.Join(e.sink, e.src)
 }
 

@@ -22,11 +22,11 @@ func addFilterTemplates(class *glib.ObjectClass, sinkCaps, srcCaps string) {
 }
 
 // construct adds the pads, which the caller then joins.
-func (f *filter) construct(object *glib.Object, sink gstc.Handlers) {
+func (f *filter) construct(object *glib.Object, sink, src gstc.Handlers) {
 	f.element = gstc.ElementOf(object)
 	f.sink, f.src = f.element.NewPad("sink", "sink"), f.element.NewPad("src", "src")
 	f.sink.Handle(sink)
-	f.src.Handle(gstc.Handlers{})
+	f.src.Handle(src)
 	f.element.AddPad(f.sink)
 	f.element.AddPad(f.src)
 }

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"time"
 
 	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/meta"
+	"masktrack/element/internal/pointer"
 	"masktrack/engine/mask"
 	"masktrack/overlay"
 )
@@ -30,6 +32,7 @@ func (s *paintSettings) properties() []gstc.Property {
 type painter struct {
 	store[paintSettings, *paintSettings]
 	filter
+	feedback pointer.Feedback
 
 	// These are guarded by the sink pad's stream lock.
 	format  *gstc.Format
@@ -55,7 +58,7 @@ func (*painter) ClassInit(class *glib.ObjectClass) {
 
 // Constructed implements glib.GoObject.
 func (p *painter) Constructed(object *glib.Object) {
-	p.construct(object, gstc.Handlers{Chain: p.chain, Event: p.event, Query: p.query})
+	p.construct(object, gstc.Handlers{Chain: p.chain, Event: p.event, Query: p.query}, gstc.Handlers{Event: p.srcEvent})
 	gstc.JoinProxy(p.sink, p.src)
 }
 
@@ -70,6 +73,14 @@ func (p *painter) event(event gstc.Event) bool {
 		p.warned = false
 	}
 	return p.sink.ForwardEvent(event)
+}
+
+// srcEvent follows the mouse, but not a click that no masktrack upstream will act on.
+func (p *painter) srcEvent(event gstc.Event) bool {
+	if e, ok := event.Navigation(); ok && (!e.Begins() || p.sink.AskUpstream(clicksQuery)) {
+		p.feedback.Handle(e, time.Now())
+	}
+	return p.src.ForwardEvent(event)
 }
 
 func (p *painter) query(query gstc.Query) bool {
@@ -93,12 +104,35 @@ func (p *painter) chain(buffer gstc.Buffer) gstc.Flow {
 }
 
 func (p *painter) paint(buffer gstc.Buffer) error {
-	result, err := meta.Read(buffer)
-	if err != nil && !errors.Is(err, meta.ErrAbsent) {
+	objects, err := p.objectsToDraw(buffer)
+	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(result.Objects, func(o mask.Object) bool { return o.Mask != nil }) {
+	gestures := p.feedback.Show(p.format.Size(), time.Now())
+	if len(objects)+len(gestures) == 0 {
 		return nil
+	}
+	return p.format.Write(buffer, func(pic overlay.Picture) error {
+		p.overlay.Draw(pic, objects, overlay.Style(p.settings()))
+		for _, g := range gestures {
+			if g.Box.Empty() {
+				overlay.DrawClick(pic, g.At, g.Action == pointer.Exclude)
+			} else {
+				overlay.DrawBox(pic, g.Box)
+			}
+		}
+		return nil
+	})
+}
+
+// objectsToDraw returns a buffer's objects, or none if no mask of theirs would be drawn.
+func (p *painter) objectsToDraw(buffer gstc.Buffer) ([]mask.Object, error) {
+	result, err := meta.Read(buffer)
+	if err != nil && !errors.Is(err, meta.ErrAbsent) {
+		return nil, err
+	}
+	if !slices.ContainsFunc(result.Objects, func(o mask.Object) bool { return o.Mask != nil }) {
+		return nil, nil
 	}
 	if size := p.format.Size(); size != image.Pt(result.Width, result.Height) {
 		if !p.warned {
@@ -106,10 +140,7 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 			p.element.Warn(gstc.CauseFormat, fmt.Sprintf("masks for %dx%d are not drawn on video of %dx%d",
 				result.Width, result.Height, size.X, size.Y))
 		}
-		return nil
+		return nil, nil
 	}
-	return p.format.Write(buffer, func(pic overlay.Picture) error {
-		p.overlay.Draw(pic, result.Objects, overlay.Style(p.settings()))
-		return nil
-	})
+	return result.Objects, nil
 }
