@@ -1,4 +1,4 @@
-// Package raster carries masks between a frame's pixels and the model's.
+// Package raster carries masks between a frame's pixels and the model's, and cleans them up.
 package raster
 
 import (
@@ -68,10 +68,14 @@ func samples(start, end, cells, pixels int) (first int, out []sample) {
 	scale := float64(cells) / float64(pixels)
 	first = max(int((float64(start)-0.5)/scale), 0)
 	for pixel := first; pixel < pixels && float64(pixel) < (float64(end)+0.5)/scale; pixel++ {
-		at := max((float64(pixel)+0.5)*scale-0.5, 0)
-		out = append(out, sample{int(at), min(int(at)+1, cells-1), float32(at - math.Floor(at))})
+		out = append(out, sampleAt(pixel, cells, pixels))
 	}
 	return first, out
+}
+
+func sampleAt(pixel, cells, pixels int) sample {
+	at := max((float64(pixel)+0.5)*(float64(cells)/float64(pixels))-0.5, 0)
+	return sample{int(at), min(int(at)+1, cells-1), float32(at - math.Floor(at))}
 }
 
 // Stretch takes a mask inside a region of a frame to a picture of the given size, through a triangle filter. A pixel
