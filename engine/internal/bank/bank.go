@@ -2,8 +2,14 @@
 // It holds no tensors.
 package bank
 
-// A Layout gives each slot a fixed number of entries for memories, and for pointers: the seed's, and a ring of the
-// latest frames'. A ring has one entry more than is read, so that a frame can be written, judged and written again.
+import "slices"
+
+// Corrections is how many corrected frames a bank holds on to, besides its seed. Each takes the place of an ordinary
+// frame, so a bank is no larger and no dearer to read for them.
+const Corrections = 2
+
+// A Layout gives each slot a fixed number of entries for memories, and for pointers. It has one more of each than is
+// read, so that a frame can be written, judged and written again.
 type Layout struct {
 	Slots    int
 	Memories int // read from a full bank, with the seed's
@@ -16,45 +22,108 @@ type Entries struct{ Memory, Pointer int }
 // Scratch is where padding is written. It follows the last slot, and nothing reads it.
 func (l Layout) Scratch() Entries { return l.Seed(l.Slots) }
 
-// Seed is where a slot's seed is written. Its ring follows.
+// Seed is where a slot's seed is written. Its other entries follow.
 func (l Layout) Seed(slot int) Entries {
 	return Entries{slot * (l.Memories + 1), slot * (l.Pointers + 1)}
 }
 
-// A Bank is one object's slot, and how much of it is filled.
-type Bank struct {
-	layout  Layout
-	slot    int
-	tracked int64 // frames kept since the seed
+// A Record says what an entry holds.
+type Record struct {
+	Entry    int
+	Frame    int64
+	Age      int64 // how many kept frames it lies before the next
+	Prompted bool  // it is the seed or a correction
 }
+
+// A Bank is what one object's slot holds. A copy keeps its own books.
+type Bank struct{ memories, pointers shelf }
 
 // Start begins a bank afresh in a slot.
-func (l Layout) Start(slot int) Bank { return Bank{layout: l, slot: slot} }
-
-// SeedAge is how many kept frames the seed lies before the next.
-func (b *Bank) SeedAge() int64 { return b.tracked + 1 }
-
-// Read appends the entries that the next frame attends to: the seed's, and then the newest first.
-func (b *Bank) Read(memories, pointers []int) ([]int, []int) {
-	seed := b.layout.Seed(b.slot)
-	return b.list(memories, seed.Memory, b.layout.Memories), b.list(pointers, seed.Pointer, b.layout.Pointers)
-}
-
-func (b *Bank) list(entries []int, seed, size int) []int {
-	entries = append(entries, seed)
-	for age := int64(1); age < min(b.tracked+1, int64(size)); age++ {
-		entries = append(entries, ring(seed, size, b.tracked-age))
+func (l Layout) Start(slot int) Bank {
+	start := func(entry, size int) shelf {
+		return shelf{size: size, seed: Record{Entry: entry, Age: 1, Prompted: true}}
 	}
-	return entries
+	seed := l.Seed(slot)
+	return Bank{start(seed.Memory, l.Memories), start(seed.Pointer, l.Pointers)}
 }
+
+// Read lists what the next frame attends to: the seed, and then the newest first.
+func (b *Bank) Read() (memories, pointers []Record) { return b.memories.read(), b.pointers.read() }
 
 // Next is where the next frame is written. Nothing that Read lists is there.
-func (b *Bank) Next() Entries {
-	seed := b.layout.Seed(b.slot)
-	return Entries{ring(seed.Memory, b.layout.Memories, b.tracked), ring(seed.Pointer, b.layout.Pointers, b.tracked)}
+func (b *Bank) Next() Entries { return Entries{b.memories.next(), b.pointers.next()} }
+
+// Keep adds what has been written to Next.
+func (b *Bank) Keep(frame int64) {
+	b.memories.add(Record{Entry: b.memories.next(), Frame: frame})
+	b.pointers.add(Record{Entry: b.pointers.next(), Frame: frame})
 }
 
-// Advance keeps what has been written to Next.
-func (b *Bank) Advance() { b.tracked++ }
+// Correct is Keep for a corrected frame, which stays until newer corrections push it out. What came from that frame or
+// a later one is forgotten, since those are to be tracked again.
+func (b *Bank) Correct(frame int64) {
+	for _, s := range []*shelf{&b.memories, &b.pointers} {
+		entry := s.next()
+		s.forget(func(r Record) bool { return r.Frame >= frame })
+		s.add(Record{Entry: entry, Frame: frame, Prompted: true})
+	}
+}
 
-func ring(seed, size int, frame int64) int { return seed + 1 + int(frame%int64(size)) }
+// Forget takes out what came from one frame, unless that is the seed.
+func (b *Bank) Forget(frame int64) {
+	for _, s := range []*shelf{&b.memories, &b.pointers} {
+		s.forget(func(r Record) bool { return r.Frame == frame })
+	}
+}
+
+// A shelf is a slot's entries of one kind.
+type shelf struct {
+	size int // the most that are read
+	seed Record
+	rest []Record // the newest first; never changed in place
+}
+
+func (s *shelf) read() []Record { return append([]Record{s.seed}, s.rest...) }
+
+func (s *shelf) next() int {
+	entry := s.seed.Entry + 1
+	for slices.ContainsFunc(s.rest, func(r Record) bool { return r.Entry == entry }) {
+		entry++
+	}
+	return entry
+}
+
+// add makes room by letting go of the oldest ordinary frame. A correction that newer ones push out becomes one.
+func (s *shelf) add(newest Record) {
+	rest, corrections := make([]Record, 0, s.size), 0
+	for _, r := range append([]Record{newest}, s.rest...) {
+		r.Age++
+		if r.Prompted = r.Prompted && corrections < min(Corrections, s.size-1); r.Prompted {
+			corrections++
+		}
+		if r.Prompted || r.Age < int64(s.size) {
+			rest = append(rest, r)
+		}
+	}
+	for i := len(rest) - 1; len(rest) >= s.size; i-- {
+		if !rest[i].Prompted {
+			rest = slices.Delete(rest, i, i+1)
+		}
+	}
+	s.seed.Age, s.rest = s.seed.Age+1, rest
+}
+
+// forget takes out the records that match, as if they had never been added.
+func (s *shelf) forget(match func(Record) bool) {
+	var rest []Record
+	var gone int64
+	for _, r := range s.rest {
+		if match(r) {
+			gone++
+		} else {
+			r.Age -= gone
+			rest = append(rest, r)
+		}
+	}
+	s.seed.Age, s.rest = s.seed.Age-gone, rest
+}

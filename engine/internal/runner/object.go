@@ -14,14 +14,16 @@ import (
 // An Object is what the runner keeps of one object, and what it last found.
 type Object struct {
 	Slot     int
-	Lasting  bool        // its seed never counts as older than the oldest pointer that the model was trained on
+	Lasting  bool        // no prompt counts as older than the oldest pointer that the model was trained on
+	Frame    int64       // the number of the frame that it is looked for on
 	View     search.View // where it last looked
 	Logits   []float32   // its mask in that view, at a quarter of the picture's size
 	Presence float32     // the logit of its being in view
 	Quality  float32
 
-	bank  bank.Bank
-	views []search.View // that each of its slot's memories was made from
+	bank      bank.Bank
+	corrected bool          // what was last found came from Refine
+	views     []search.View // that each of its slot's memories was made from
 }
 
 // Mask is what was last found, on the frame: nil if nothing.
@@ -35,8 +37,14 @@ func (o *Object) maskOn(region image.Rectangle) *mask.Mask {
 // Score is how likely it is in view.
 func (o *Object) Score() float32 { return float32(1 / (1 + math.Exp(-float64(o.Presence)))) }
 
-// Keep adds what Track last found to the bank. Without it, the next Track sees the bank as the last one did.
-func (o *Object) Keep() { o.bank.Advance() }
+// Keep adds what Track or Refine last found to the bank. Without it, the next Track sees the bank as the last one did.
+func (o *Object) Keep() {
+	if o.corrected {
+		o.bank.Correct(o.Frame)
+	} else {
+		o.bank.Keep(o.Frame)
+	}
+}
 
 // memory is the view that an entry of the bank was made from.
 func (o *Object) memory(entry int) *search.View { return &o.views[entry%len(o.views)] }
@@ -52,4 +60,6 @@ type Target struct {
 type Prompt struct {
 	Points []sam2.Point
 	Drawn  *mask.Mask
+	// Corrections are decoded in turn, each with the mask that came before it. Each repeats the points that still hold.
+	Corrections [][]sam2.Point
 }

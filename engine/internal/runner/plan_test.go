@@ -36,7 +36,7 @@ func viewFor(r *Runner, object, frame int) search.View {
 }
 
 // playRig tracks objects that are seeded on the given frames, so that the banks in a batch differ in length. Each sees
-// the scene at a time of its own. It returns what every step found.
+// the scene at a time of its own, and is corrected on every fifth frame. It returns what every step found.
 func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Object) {
 	objects, size := make([]*Object, len(seededOn)), wholeView(r).Frame.X
 	for n := range frames {
@@ -56,6 +56,7 @@ func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Objec
 				var tracked []Target
 				for k, i := range batch {
 					if n > seededOn[i] {
+						objects[i].Frame = int64(n)
 						tracked = append(tracked, Target{objects[i], viewFor(r, i, n), pictures[k].Row})
 						continue
 					}
@@ -68,6 +69,10 @@ func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Objec
 					must(t, r.Track(tracked))
 				}
 				for _, target := range tracked {
+					if (n+target.Slot)%5 == 0 {
+						disc := discMask(size, n+2*(r.Objects-1-target.Slot))
+						must(t, r.Refine(target, [][]sam2.Point{boxPrompt(disc.Box).Points}))
+					}
 					target.Keep()
 					found = append(found, Object{View: target.View, Logits: slices.Clone(target.Logits), Quality: target.Quality, Presence: target.Presence})
 				}
@@ -177,8 +182,9 @@ func TestOnlyPixelsGoUpAndOnlyMasksComeDown(t *testing.T) {
 	memory.up, memory.down = 0, 0
 	must(t, r.Encode(0, []Picture{{Pixels: scene(size, 1, true)}}))
 	must(t, r.Track([]Target{target}))
-	if extra := memory.up - size*size*3; extra < 0 || extra > indices {
-		t.Errorf("%d bytes went up besides the pixels", extra)
+	times := 4 * r.model.Config.Runs() * r.model.Config.MemoryChannels
+	if extra := memory.up - size*size*3 - times; extra < 0 || extra > indices {
+		t.Errorf("%d bytes went up besides the pixels and the memories' times", extra)
 	}
 	if want := 4 * (size/4*size/4 + 2); memory.down != want {
 		t.Errorf("%d bytes came down, want %d: a mask and two scores", memory.down, want)

@@ -2,16 +2,11 @@ package runner
 
 import (
 	"errors"
-	"image"
-	"math"
 	"slices"
 	"time"
 
 	"masktrack/engine/internal/bank"
-	"masktrack/engine/internal/graph"
-	"masktrack/engine/internal/raster"
 	"masktrack/engine/internal/sam2"
-	"masktrack/engine/internal/search"
 )
 
 // A Picture is a view's pixels as packed RGB, and the row of the frame stores that it is to fill.
@@ -40,18 +35,34 @@ func (r *Runner) Encode(lane int, pictures []Picture) error {
 
 // Track looks for seeded objects in views of one lane, and makes a memory of what it finds for each to Keep.
 func (r *Runner) Track(targets []Target) error {
-	start, l := time.Now(), r.lanes[targets[0].In.Lane]
+	l := r.lanes[targets[0].In.Lane]
+	if err := l.find(targets); err != nil {
+		return err
+	}
+	defer r.Times.Memorize.add(len(targets), time.Now())
 	index, batch := l.fit(len(targets))
-	for i := range batch { // padding reads what the first row does, and writes to scratch
+	for i := len(targets); i < batch; i++ {
+		l.aim(i, r.layout.Scratch())
+	}
+	for i, t := range targets {
+		l.aim(i, t.bank.Next())
+		*t.memory(t.bank.Next().Memory), t.corrected = t.In, false
+	}
+	return l.memorize[index].run([]string{sam2.MemoryTarget, sam2.PointerTarget}, nil)
+}
+
+// find runs the track graph.
+func (l *lane) find(targets []Target) error {
+	defer l.Times.Track.add(len(targets), time.Now())
+	index, batch := l.fit(len(targets))
+	for i := range batch {
 		if i < len(targets) {
 			l.ask(i, targets[i])
-			l.aim(i, targets[i].bank.Next())
-		} else {
+		} else { // padding reads what the first row does
 			l.ask(i, targets[0])
-			l.aim(i, r.layout.Scratch())
 		}
 	}
-	asked := []string{sam2.FrameRows, sam2.RunStarts, sam2.RunOffsets, sam2.RunPlaces, sam2.BankLengths, sam2.SeedTime}
+	asked := []string{sam2.FrameRows, sam2.RunStarts, sam2.RunOffsets, sam2.RunPlaces, sam2.RunTimes, sam2.BankLengths}
 	if err := l.track[index].run(asked, found); err != nil {
 		return err
 	}
@@ -59,37 +70,34 @@ func (r *Runner) Track(targets []Target) error {
 		if err := l.collect(t, i, i); err != nil {
 			return err
 		}
-		*t.memory(t.bank.Next().Memory) = t.In
 	}
-	r.Times.Track.add(len(targets), start)
-
-	defer r.Times.Memorize.add(len(targets), time.Now())
-	return l.memorize[index].run([]string{sam2.MemoryTarget, sam2.PointerTarget}, nil)
+	return nil
 }
 
 // ask fills row i of the track graph's inputs.
 func (l *lane) ask(i int, t Target) {
 	c := &l.model.Config
-	memoryEntries, pointerEntries := t.bank.Read(make([]int, 0, 16), make([]int, 0, 16))
+	memoryRecords, pointerRecords := t.bank.Read()
 	memories, pointers := make([]sam2.Run, 0, 16), make([]sam2.Run, 0, 16)
-	for _, entry := range memoryEntries {
-		run := t.memory(entry).In(t.In)
-		run.Row = l.memoryRow(entry)
+	for _, record := range memoryRecords {
+		run := t.memory(record.Entry).In(t.In)
+		if run.Row = l.memoryRow(record.Entry); !record.Prompted {
+			run.Age = record.Age
+		}
 		memories = append(memories, run)
 	}
-	for _, entry := range pointerEntries {
-		pointers = append(pointers, sam2.Run{Row: l.pointerRow(entry)})
+	for _, record := range pointerRecords {
+		if t.Lasting {
+			record.Age = min(record.Age, int64(c.Pointers-1))
+		}
+		pointers = append(pointers, sam2.Run{Row: l.pointerRow(record.Entry), Age: record.Age})
 	}
 	length := c.Recall(l.window, memories, pointers,
 		row[int32](l, sam2.RunStarts, i, c.Runs()), row[int32](l, sam2.RunOffsets, i, c.Runs()),
 		row[float32](l, sam2.RunPlaces, i, c.Runs()*sam2.PlaceFields))
+	l.model.Times(memories, pointers, row[float32](l, sam2.RunTimes, i, c.Runs()*c.MemoryChannels))
 	host[int32](l, sam2.BankLengths)[i] = int32(length)
 	host[int64](l, sam2.FrameRows)[i] = int64(t.Row)
-	age := t.bank.SeedAge()
-	if t.Lasting {
-		age = min(age, int64(c.Pointers-1))
-	}
-	copy(row[float32](l, sam2.SeedTime, i, c.MemoryChannels), l.model.PointerTime(age))
 }
 
 // aim says where the memorize graph is to write row i.
@@ -108,39 +116,4 @@ func (l *lane) collect(t Target, i, candidate int) error {
 		return errors.New("the model gave values that are not finite, in " + l.Plan.Precision())
 	}
 	return nil
-}
-
-// Seed starts an object's bank afresh from a prompt. With a drawn mask, that mask is the result, not the logits.
-func (r *Runner) Seed(t Target, p Prompt) error {
-	defer r.Times.Prompt.add(1, time.Now())
-	l, c, size := r.lanes[t.In.Lane], &r.model.Config, t.In.Size()
-	tokens, count := r.model.Tokens(p.Points, l.window)
-	copy(host[float32](l, sam2.Prompt), tokens)
-	if err := l.prompt.bind(sam2.Prompt, graph.Float32, []int{2, count, c.Vision.Hidden}); err != nil {
-		return err
-	}
-	drawn := row[byte](l, sam2.Drawn, 0, size.X*size.Y)
-	raster.Paint(drawn, size.X, p.Drawn)
-	host[bool](l, sam2.IsDrawn)[0] = p.Drawn != nil
-	host[int64](l, sam2.FrameRows)[0] = int64(t.Row)
-	if err := l.prompt.run([]string{sam2.FrameRows, sam2.Prompt, sam2.Drawn, sam2.IsDrawn}, append(found, sam2.Pointer)); err != nil {
-		return err
-	}
-
-	logits := row[float32](l, sam2.Logits, 0, c.Candidates()*l.window.Times(4).Tokens())
-	chosen, pointer := c.Choose(logits, row[float32](l, sam2.Quality, 0, c.Candidates()), len(p.Points))
-	copy(host[float32](l, sam2.Pointer), row[float32](l, sam2.Pointer, pointer, c.Vision.Hidden))
-	if p.Drawn != nil { // the user's word stands
-		host[float32](l, sam2.Score)[0], host[float32](l, sam2.Quality)[chosen] = math.MaxInt8, 1
-	}
-	if err := l.collect(t, 0, chosen); err != nil {
-		return err
-	}
-	if p.Drawn == nil {
-		raster.Paint(drawn, size.X, t.maskOn(image.Rectangle{Max: size}))
-	}
-
-	t.bank, t.views = r.layout.Start(t.Slot), slices.Repeat([]search.View{t.In}, c.Memories+1)
-	l.aim(0, r.layout.Seed(t.Slot))
-	return l.memorizeSeed.run([]string{sam2.Drawn, sam2.Score, sam2.Pointer, sam2.MemoryTarget, sam2.PointerTarget}, nil)
 }

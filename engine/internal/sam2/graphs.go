@@ -17,6 +17,9 @@ const (
 	FineSkip   = "fine_skip"   // [frames, 16N, C/8]
 	Bank       = "bank"        // [rows, M]: a memory is N rows, and a pointer C/M
 
+	// Conditioned is [B, N, C]: what the track graph's decoder was given. It stays on the device, for a correction.
+	Conditioned = "conditioned"
+
 	// Updated follows a store's name to name the output that must be bound to the store's own memory.
 	Updated = "_updated"
 
@@ -25,12 +28,16 @@ const (
 	IsDrawn = "is_drawn" // [1] bool: the prompt is Drawn
 	Prompt  = "prompt"   // [2, T, C] from Model.Tokens
 
+	IsCorrection = "is_correction" // [1] bool: the prompt corrects Previous
+	IsTracked    = "is_tracked"    // [1] bool: and does so on Conditioned, not on the picture alone
+	Previous     = "previous"      // [1, 1, height/4, width/4]: logits, within MaxPrevious of 0
+
 	FrameRows     = "frame_rows"     // [B] int64
-	RunStarts     = "run_starts"     // [B, runs] int32; see Recall for these four
+	RunStarts     = "run_starts"     // [B, runs] int32; see Recall for these five
 	RunOffsets    = "run_offsets"    // [B, runs] int32
 	RunPlaces     = "run_places"     // [B, runs, 5]
+	RunTimes      = "run_times"      // [B, runs, M]
 	BankLengths   = "bank_lengths"   // [B] int32
-	SeedTime      = "seed_time"      // [B, 1, M] from Model.PointerTime
 	MemoryTarget  = "memory_target"  // [B, 1, 1] int64: the first row to write
 	PointerTarget = "pointer_target" // [B, 1, 1] int64
 
@@ -85,14 +92,17 @@ func (m *Model) Track(s Shape) *graph.Graph {
 	out := m.decoder.forward(each(data[:count*width]), each(data[count*width:]), picture, skips{frame(MiddleSkip), frame(FineSkip)}, s.Window)
 	out.candidates = out.best()
 	m.decoder.emit(out, s.Grid)
+	g.Output(Conditioned, picture)
 	return g
 }
 
-// Prompt is the graph that finds one object from a box, clicks or a drawn mask. The batch must be 1.
+// Prompt is the graph that finds one object from a box, clicks or a drawn mask, or corrects its mask. The batch must be 1.
 func (m *Model) Prompt(s Shape) *graph.Graph {
 	g := graph.New("prompt", s.Float)
 	frame := m.Config.frameReader(g, s)
-	picture := frame(Features).Add(m.prompts.dense(drawnInput(g, s), g.Input(IsDrawn, graph.Bool, 1)))
+	features := frame(Features)
+	seeded := features.Add(m.prompts.dense(drawnInput(g, s), g.Input(IsDrawn, graph.Bool, 1)))
+	picture := g.Input(IsCorrection, graph.Bool, 1).Where(m.prompts.corrected(features, s.Grid), seeded)
 	tokens := g.Input(Prompt, graph.Float32, 2, graph.Any, m.Config.Vision.Hidden).Float().Split(0, 1)
 	m.decoder.emit(m.decoder.forward(tokens[0], tokens[1], picture, skips{frame(MiddleSkip), frame(FineSkip)}, s.Window), s.Grid)
 	return g

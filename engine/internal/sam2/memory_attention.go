@@ -9,12 +9,13 @@ import (
 
 // memoryAttention conditions a picture's features on an object's bank.
 type memoryAttention struct {
-	config      *Config
-	layers      []memoryLayer
-	norm        norm
-	memoryTimes []float32 // [Memories, M]: the seed's, then by age from 1
-	pointerTime *linear   // from a time's sine encoding to M channels
-	rotaries    *sync.Map // cosines and sines by rotaryKey
+	config       *Config
+	layers       []memoryLayer
+	norm         norm
+	memoryTimes  []float32 // [Memories, M]: a prompted frame's, then by age from 1
+	pointerTimes []float32 // [Pointers, M]: by age from 0
+	pointerTime  *linear   // from a time's sine encoding to M channels
+	rotaries     *sync.Map // cosines and sines by rotaryKey
 }
 
 type memoryLayer struct {
@@ -40,6 +41,9 @@ func loadMemoryAttention(root weights, c *Config, noMask []float32) memoryAttent
 	m.norm.bias = sum(m.norm.bias, noMask)
 	if c.PointerTime {
 		m.pointerTime = new(root.linear("temporal_positional_encoding_projection_layer", width, narrow))
+	}
+	for age := range int64(c.Pointers) {
+		m.pointerTimes = append(m.pointerTimes, m.timeOf(age)...)
 	}
 	for i := range c.AttentionLayers {
 		w := w.in("layers.%d", i)
@@ -123,9 +127,22 @@ func (l *memoryLayer) ask(x *graph.Value, r rotary, form Attention) (stream, que
 	return x, r.turn(l.query.forward(l.norm2.forward(x)), r.grid)
 }
 
-// PointerTime is the encoding [M] of a pointer that is age frames old. The seed's age has no bound, and its sine needs
-// more precision than fp16 has, so this is worked out on the host.
-func (m *Model) PointerTime(age int64) []float32 { return m.attention.timeOf(age) }
+// Times fills one object's row of RunTimes, for the runs that Recall is given. A prompted pointer's age has no bound, and
+// its sine needs more precision than fp16 has, so this is worked out on the host.
+func (m *Model) Times(memories, pointers []Run, times []float32) {
+	c, a := &m.Config, &m.attention
+	row := func(table []float32, i int) []float32 { return table[i*c.MemoryChannels:][:c.MemoryChannels] }
+	for i, run := range memories {
+		copy(row(times, i), row(a.memoryTimes, int(run.Age)))
+	}
+	for i, run := range pointers {
+		if run.Age < int64(c.Pointers) {
+			copy(row(times, c.Memories+i), row(a.pointerTimes, int(run.Age)))
+		} else {
+			copy(row(times, c.Memories+i), a.timeOf(run.Age))
+		}
+	}
+}
 
 func (m *memoryAttention) timeOf(age int64) []float32 {
 	if m.pointerTime == nil {

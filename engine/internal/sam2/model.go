@@ -76,13 +76,15 @@ func New(config Config, source Source) (m *Model, err error) {
 	return m, nil
 }
 
-// ForPrompts is the little of the model that Tokens and PointerTime need. Keeping only that lets the rest of the
+// ForPrompts is the little of the model that Tokens and Times need. Keeping only that lets the rest of the
 // weights go once the runtime has its own copies.
 func (m *Model) ForPrompts() *Model {
+	attention := m.attention
+	attention.layers, attention.rotaries = nil, nil
 	return &Model{
 		Config:    m.Config,
 		prompts:   m.prompts,
-		attention: memoryAttention{config: m.attention.config, pointerTime: m.attention.pointerTime},
+		attention: attention,
 		decoder:   decoder{learned: m.decoder.learned, transformer: twoWay{blocks: m.decoder.transformer.blocks[:1]}},
 	}
 }

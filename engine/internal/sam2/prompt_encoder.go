@@ -81,3 +81,15 @@ func (p *promptEncoder) dense(drawn, isDrawn *graph.Value) *graph.Value {
 	embedded := p.project.forward(p.masks.forward(p.shrink.forward(drawn))) // [1, N, C]
 	return isDrawn.Where(embedded, vector(drawn, sum(p.noMask, p.noMemory)))
 }
+
+// MaxPrevious bounds the logits that a correction is given, as Meta's predictor does.
+const MaxPrevious = 32
+
+// corrected is the picture that a correction is decoded on: the mask so far, added to what tracking made of the
+// features, or on a seed's own frame to the features and the mark for "no memory".
+func (p *promptEncoder) corrected(features *graph.Value, grid Grid) *graph.Value {
+	g, fine := features.Graph(), grid.Times(4)
+	tracked := g.Input(Conditioned, g.Float, features.Shape...).Sub(vector(features, p.noMask)) // memory attention adds it
+	picture := g.Input(IsTracked, graph.Bool, 1).Where(tracked, features.Add(vector(features, p.noMemory)))
+	return picture.Add(p.project.forward(p.masks.forward(g.Input(Previous, graph.Float32, 1, 1, fine.Height, fine.Width).Float())))
+}

@@ -12,8 +12,9 @@ import (
 
 // A Run is a memory or a pointer.
 type Run struct {
-	Row  int  // its first row in the bank store
-	Grid Grid // a memory's; zero for a pointer
+	Row  int   // its first row in the bank store
+	Age  int64 // in frames; 0 for a prompted frame's memory, which has a time of its own however old it is
+	Grid Grid  // a memory's; zero for a pointer
 	// A memory may have been made from another part of the picture, at another scale. These say where it lies in the
 	// present window, in tokens.
 	Top, Left, Height, Width float64
@@ -97,7 +98,7 @@ func (m *memoryAttention) recall(g *graph.Graph, s Shape) recall {
 	spatial := append(sinePositions(s.Canvas, narrow), make([]float32, narrow)...) // a pointer has none
 	r.ids = place
 	r.values = c.bankInput(g, s).Gather(0, key.Add(ofRun(g.Input(RunOffsets, graph.Int32, batch, runs))))
-	r.keys = r.values.Add(g.Floats(spatial, s.Canvas.Tokens()+1, narrow).Gather(0, place)).Add(ofRun(m.times(g, batch)))
+	r.keys = r.values.Add(g.Floats(spatial, s.Canvas.Tokens()+1, narrow).Gather(0, place)).Add(ofRun(g.Input(RunTimes, graph.Float32, batch, runs, narrow).Float()))
 	return r
 }
 
@@ -112,17 +113,4 @@ func placeKeys(index, places *graph.Value, canvas Grid) *graph.Value {
 	x := at.Sub(y.Mul(width))
 	token := y.Mul(dy).Add(top).Floor().Mul(number(float32(canvas.Width))).Add(x.Mul(dx).Add(left).Floor())
 	return token.Cast(graph.Int64).Reshape(index.Shape...)
-}
-
-// times is the time encoding of each run: [B, runs, M]. All but the seed pointer's are constant.
-func (m *memoryAttention) times(g *graph.Graph, batch int) *graph.Value {
-	c := m.config
-	var recent []float32
-	for age := 1; age < c.Pointers; age++ {
-		recent = append(recent, m.timeOf(int64(age))...)
-	}
-	return graph.Concat(1,
-		g.Floats(slices.Repeat(m.memoryTimes, batch), batch, c.Memories, c.MemoryChannels),
-		g.Input(SeedTime, graph.Float32, batch, 1, c.MemoryChannels).Float(),
-		g.Floats(slices.Repeat(recent, batch), batch, c.Pointers-1, c.MemoryChannels))
 }
