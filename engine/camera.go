@@ -90,6 +90,9 @@ func (c *Camera) begin(ctx context.Context, f Frame, r *Result) ([]*object, erro
 		return nil, err
 	}
 	orders, e := prepare(f), c.engine
+	if err := c.survey(ctx, f, orders); err != nil {
+		return nil, err
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if c.closed || e.closed {

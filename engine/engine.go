@@ -1,7 +1,7 @@
 // Package engine tracks objects on many cameras with one copy of SAM 2.1. It has no GStreamer in it.
 //
 // Open an Engine, make a Camera for each video, and give each Camera its frames in order from a goroutine of its own.
-// The Engine batches whatever work is waiting, and never waits for a camera.
+// The Engine batches whatever work is waiting, and never waits for a camera. For a single picture, see Encode.
 package engine
 
 import (
@@ -16,17 +16,21 @@ import (
 	"masktrack/engine/command"
 	"masktrack/engine/internal/bank"
 	"masktrack/engine/internal/ort"
+	"masktrack/engine/internal/runner"
+	"masktrack/engine/internal/sam2"
 	"masktrack/engine/internal/schedule"
 	"masktrack/engine/internal/search"
 )
 
-// ErrClosed is what Track returns once its Camera or Engine is closed.
-var ErrClosed = errors.New("the camera or its engine is closed")
+// ErrClosed is what Track returns once its Camera or Engine is closed. So do the methods of a Still.
+var ErrClosed = errors.New("the camera, the still or their engine is closed")
 
 // An Engine is a loaded model, and the goroutine that runs it. Its methods are safe for concurrent use.
 type Engine struct {
 	ready  command.Event
 	policy *search.Policy
+	model  sam2.Config
+	plan   runner.Plan
 	done   chan struct{} // closed when the worker has released the device
 
 	mu     sync.Mutex // never held during a step
@@ -34,6 +38,7 @@ type Engine struct {
 	jobs   *schedule.Scheduler[*job]
 	inLine map[*schedule.Account]chan<- struct{} // how to tell each camera in TakeTurns that its turn has come
 	slots  bank.Pool
+	stills int // open
 	stats  Stats
 	closed bool
 }
@@ -91,7 +96,7 @@ func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*devic
 	if err != nil {
 		return nil, err
 	}
-	e.policy = c.policy(model)
+	e.policy, e.model, e.plan = c.policy(model), model.Config, d.Plan
 	e.jobs = schedule.New[*job](d.Lanes()...)
 	e.ready = command.Event{
 		Type: command.Ready, Model: files.Name, Search: c.Search, InputSize: c.InputSize,

@@ -44,6 +44,9 @@ func (c *Camera) carryOut(o order, r *Result) {
 	err := o.refusal
 	switch {
 	case err != nil:
+	case o.Op == command.Everything:
+		c.emit(r, c.answer(o, image.Pt(r.Frame.Width, r.Frame.Height)))
+		return
 	case o.Op == command.Seed:
 		seeded, err = c.seed(o.Name, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
 	default:

@@ -15,7 +15,8 @@ import (
 // An order is a command that has been checked against its frame.
 type order struct {
 	command.Command
-	seed    *seed // of a Seed that is not refused
+	seed    *seed   // of a Seed that is not refused
+	survey  *survey // of an Everything that is not refused
 	refusal error
 }
 

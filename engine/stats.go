@@ -5,7 +5,7 @@ import "time"
 // Stats is the work that an Engine has done since it was opened, by stage.
 type Stats struct {
 	Frame    Stage // encoding pictures: whole frames, or windows of them
-	Prompt   Stage // seeding objects, with their first memory
+	Prompt   Stage // seeding objects, with their first memory, and answering prompts on stills
 	Track    Stage // finding objects
 	Memorize Stage // adding to their banks
 }

@@ -12,7 +12,8 @@ type job struct {
 	view          search.View
 	pixels        []byte
 	seeds, tracks []*object
-	prompts       []runner.Prompt // for each of the seeds
+	prompts       []runner.Prompt                       // for each of the seeds
+	task          func(r *runner.Runner, row int) error // of a still, instead of objects
 	err           error
 	done          chan struct{}
 }
@@ -54,6 +55,8 @@ func run(r *runner.Runner, step schedule.Step[*job]) error {
 		item := step.Items[0]
 		target := runner.Target{Object: &item.Data.seeds[item.Index].found, In: item.Data.view, Row: item.Row}
 		return r.Seed(target, item.Data.prompts[item.Index])
+	case schedule.Task:
+		return step.Items[0].Data.task(r, step.Items[0].Row)
 	default:
 		targets := make([]runner.Target, len(step.Items))
 		for i, item := range step.Items {

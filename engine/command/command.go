@@ -25,6 +25,8 @@ const (
 	Seed   Op = "seed"   // start tracking an object, or start a known one afresh
 	Refine Op = "refine" // correct an object's mask, and keep its history
 	Drop   Op = "drop"   // stop tracking an object, or all of a camera's
+
+	Everything Op = "everything" // find all that is on a frame, and report it or track the best of it
 )
 
 // A Command is one instruction for one camera.
@@ -39,6 +41,10 @@ type Command struct {
 	Points     []Point
 	Mask       *mask.RLE
 	Normalized bool // Box and Points run from 0 to 1, not in pixels
+
+	// An Everything may have these.
+	Options EverythingOptions
+	Track   int // how many of the best masks to start tracking; with 0 they are only reported
 
 	// At most one of these says which frame is meant. With neither, it is the next.
 	Frame *int64
@@ -74,18 +80,23 @@ func (o Origin) String() string {
 // MarshalJSON writes the command as Parse reads it. The Origin is left out.
 func (c Command) MarshalJSON() ([]byte, error) {
 	line := struct {
-		Op      Op              `json:"op"`
-		Camera  string          `json:"camera,omitempty"`
-		Name    string          `json:"name,omitempty"`
-		Box     *[4]float64     `json:"box,omitempty"`
-		Points  [][2]float64    `json:"points,omitempty"`
-		Labels  []int           `json:"labels,omitempty"`
-		Mask    *mask.RLE       `json:"mask,omitempty"`
-		Units   string          `json:"units,omitempty"`
+		Op     Op           `json:"op"`
+		Camera string       `json:"camera,omitempty"`
+		Name   string       `json:"name,omitempty"`
+		Box    *[4]float64  `json:"box,omitempty"`
+		Points [][2]float64 `json:"points,omitempty"`
+		Labels []int        `json:"labels,omitempty"`
+		Mask   *mask.RLE    `json:"mask,omitempty"`
+		Units  string       `json:"units,omitempty"`
+		EverythingOptions
+		Track   int             `json:"track,omitempty"`
 		Frame   *int64          `json:"frame,omitempty"`
 		PTS     *time.Duration  `json:"pts,omitempty"`
 		Request json.RawMessage `json:"request,omitempty"`
-	}{Op: c.Op, Camera: c.Camera, Name: c.Name, Box: c.Box, Mask: c.Mask, Frame: c.Frame, PTS: c.PTS, Request: c.Request}
+	}{
+		Op: c.Op, Camera: c.Camera, Name: c.Name, Box: c.Box, Mask: c.Mask, EverythingOptions: c.Options, Track: c.Track,
+		Frame: c.Frame, PTS: c.PTS, Request: c.Request,
+	}
 	for _, point := range c.Points {
 		label := 1
 		if point.Off {

@@ -31,10 +31,11 @@ type Event struct {
 	Name   string
 
 	// A Reply has these.
-	Request json.RawMessage
-	OK      bool
-	Error   string
-	Origin  Origin
+	Request  json.RawMessage
+	OK       bool
+	Error    string
+	Origin   Origin
+	Findings *Findings // if it is to an Everything that was carried out
 
 	// Ready has these.
 	Model, Device, Precision, Search string
@@ -59,6 +60,7 @@ type eventJSON struct {
 	Type EventType `json:"type"`
 	*subjectJSON
 	*replyJSON
+	*Findings
 	*readyJSON
 	*Report
 }
@@ -98,6 +100,7 @@ func (e Event) AppendJSON(dst []byte) []byte {
 	}
 	if e.Type == Reply {
 		line.replyJSON = &replyJSON{OK: e.OK, Source: e.Origin.Source, Line: e.Origin.Line}
+		line.Findings = e.Findings
 		if json.Valid(e.Request) {
 			line.Request = e.Request
 		}
@@ -120,7 +123,7 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	}
 	*e = Event{
 		Type: line.Type, Camera: line.Camera, Frame: line.Frame, ID: line.ID, Name: line.Name, State: line.State, Report: line.Report,
-		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line},
+		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line}, Findings: line.Findings,
 		Model: line.Model, Device: line.Device, Precision: line.Precision, Search: line.Search, Reason: line.Reason, InputSize: line.InputSize,
 	}
 	if string(line.Request) != "null" {

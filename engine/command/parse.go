@@ -16,7 +16,8 @@ import (
 )
 
 var (
-	knownFields = []string{"op", "camera", "name", "request", "box", "points", "labels", "mask", "units", "frame", "pts"}
+	knownFields = append([]string{"op", "camera", "name", "request", "box", "points", "labels", "mask", "units", "frame", "pts"},
+		everythingFields...)
 
 	errLineTooLong = fmt.Errorf("the line is longer than the limit of %d bytes", MaxLineBytes)
 )
@@ -36,7 +37,7 @@ func Parse(line []byte) (Command, error) {
 		return known, err
 	}
 	c := known
-	if err := cmp.Or(c.parseOp(found), checkFieldNames(found), c.parsePrompt(found), c.parseMoment(found)); err != nil {
+	if err := cmp.Or(c.parseOp(found), checkFieldNames(found), c.parsePrompt(found), c.parseEverything(found), c.parseMoment(found)); err != nil {
 		return known, err
 	}
 	if err := c.Validate(); err != nil {

@@ -13,14 +13,15 @@ import (
 	"masktrack/engine/mask"
 )
 
-const knownOps = `"seed", "refine" or "drop"`
+const knownOps = `"seed", "refine", "drop" or "everything"`
 
 var errTooManyPoints = fmt.Errorf("points has more than the limit of %d", MaxPoints)
 
 // Validate checks all that can be known without the frame's size. Parse, ParseSeeds and Prompt call it.
 func (c Command) Validate() error {
-	err := cmp.Or(checkOp(c.Op), checkName("camera", c.Camera), checkName("name", c.Name), checkRequest(c.Request), c.checkMoment())
-	if err != nil {
+	err := cmp.Or(checkOp(c.Op), checkName("camera", c.Camera), checkName("name", c.Name), checkRequest(c.Request),
+		c.checkMoment(), c.checkEverything())
+	if err != nil || c.Op == Everything {
 		return err
 	}
 	geometry := c.Box != nil || len(c.Points) > 0
@@ -45,11 +46,11 @@ func (c Command) Validate() error {
 
 func checkOp(op Op) error {
 	switch op {
-	case Seed, Refine, Drop:
+	case Seed, Refine, Drop, Everything:
 		return nil
 	case "":
 		return errors.New("op is missing; use " + knownOps)
-	case "find", "everything":
+	case "find":
 		return fmt.Errorf(`op %q is not supported by this version; use %s`, op, knownOps)
 	}
 	return fmt.Errorf(`unknown op %.40q; use %s`, op, knownOps)

@@ -105,8 +105,13 @@ func (r *Runner) uploadWeights(graphs []*graph.Graph) error {
 	all, longest := map[*float32][]float32{}, 0
 	for _, g := range graphs {
 		for _, data := range g.Weights {
-			all[&data[0]], longest = data, max(longest, len(data))
+			if r.weights[&data[0]] == 0 {
+				all[&data[0]], longest = data, max(longest, len(data))
+			}
 		}
+	}
+	if len(all) == 0 {
+		return nil
 	}
 	staging, err := r.Memory.AllocHost(longest * r.Plan.Float.Size())
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -78,7 +79,7 @@ func (p *program) start() (g *graph.Graph, err error) {
 func (p *program) bindAll(g *graph.Graph) (err error) {
 	for _, v := range append(g.Inputs[:len(g.Inputs):len(g.Inputs)], g.Outputs...) {
 		shape := v.Shape
-		if v.Name == sam2.Prompt { // make room for the longest
+		if slices.Contains(shape, graph.Any) { // a prompt: make room for the longest
 			shape = []int{v.Dim(0), p.lane.model.Config.TokenCount(p.lane.MaxPoints), v.Dim(2)}
 		}
 		if data, ok := g.Weights[v]; ok {

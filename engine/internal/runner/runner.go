@@ -35,8 +35,9 @@ type Runner struct {
 	model   *sam2.Model
 	layout  bank.Layout
 	bank    buffer
-	weights map[*float32]uintptr // on the device, by where they start on the host; only while opening
+	weights map[*float32]uintptr // on the device, by where they start on the host; of the stills' graphs once open
 	lanes   []*lane              // for each of the Grids
+	stills  stills
 }
 
 // A lane is the graphs, stores and buffers for pictures of one shape. All lanes share the weights and the banks.
@@ -78,7 +79,7 @@ func Open(model *sam2.Model, o Options) (*Runner, error) {
 		r.Close()
 		return nil, err
 	}
-	r.model, r.weights = model.ForPrompts(), nil
+	r.model, r.stills.model, r.weights = model.ForPrompts(), model.ForStills(), map[*float32]uintptr{}
 	return r, nil
 }
 

@@ -20,6 +20,7 @@ const (
 	Encode Kind = iota
 	Seed
 	Track
+	Task // a slice of the work on a still; see SubmitTask
 	kinds
 )
 
@@ -56,6 +57,7 @@ type Job[T any] struct {
 	lane        int
 	account     *Account
 	count, next [kinds]int
+	work        int64 // of its Task
 }
 
 // An Item is a job's picture, or its Index'th seed or tracked object.
@@ -131,7 +133,7 @@ func (s *Scheduler[T]) size(step Step[T]) int {
 		}
 	}
 	switch step.Kind {
-	case Seed:
+	case Seed, Task:
 		return 1
 	case Encode:
 		waiting = min(waiting, s.rows[step.Lane].Free())
@@ -150,6 +152,9 @@ func (s *Scheduler[T]) take(job *Job[T], kind Kind) Item[T] {
 		job.Row, _ = s.rows[job.lane].Take()
 	}
 	job.account.charge(cost[kind] * int64(s.lanes[job.lane].Tokens))
+	if kind == Task {
+		job.account.charge(job.work)
+	}
 	job.next[kind]++
 	return Item[T]{job, job.next[kind] - 1}
 }

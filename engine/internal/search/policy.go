@@ -59,6 +59,9 @@ func (p *Policy) widest() int { return len(p.Grids) - 1 }
 
 func (p *Policy) side() float64 { return float64(p.Grids[p.widest()].Width) }
 
+// All is the view of a still picture.
+func (p *Policy) All(frame image.Point) View { return p.whole(frame) }
+
 // whole is the view of all of a frame.
 func (p *Policy) whole(frame image.Point) View {
 	return View{frame, image.Rectangle{Max: frame}, p.widest(), p.Grids[p.widest()]}

@@ -1,0 +1,149 @@
+package runner
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"masktrack/engine/internal/graph"
+	"masktrack/engine/internal/sam2"
+)
+
+// An Embedding is what the decoder needs of a picture in the last lane. It is kept on the host, so it holds no row of
+// the frame stores, and goes to the device when it takes another's place there. It never changes.
+type Embedding struct{ parts map[string][]byte }
+
+// Decoded is the decoder's candidates for some prompts, one prompt after another.
+type Decoded struct {
+	Logits  []float32 // at a quarter of the picture's size
+	Quality []float32
+}
+
+// stills is the graphs for still pictures. Each is prepared when it is first needed, so that tracking pays nothing.
+type stills struct {
+	model    *sam2.Model
+	embed    *program
+	decode   map[int]*program // by the points in each prompt of a batch; 0 takes one prompt of any length
+	resident *Embedding       // the one on the device
+}
+
+// DecodeBatch is how many prompts of that many points Decode takes at once. Clicks and boxes come by the hundred, and
+// each length costs a session.
+func (p Plan) DecodeBatch(points int) int {
+	if p.Batched && points <= 2 {
+		return 16
+	}
+	return 1
+}
+
+// Embed copies a picture's embedding from a row of the last lane's frame stores.
+func (r *Runner) Embed(row int) (*Embedding, error) {
+	l, s := r.lanes[len(r.lanes)-1], &r.stills
+	if s.embed == nil {
+		p, err := l.prepareLate(s.model.Embed, 1)
+		if err != nil {
+			return nil, err
+		}
+		s.embed, s.decode = p, map[int]*program{}
+	}
+	s.resident = nil
+	host[int64](l, sam2.FrameRows)[0] = int64(row)
+	parts := []string{sam2.StillFeatures, sam2.StillMiddle, sam2.StillFine}
+	if err := s.embed.run([]string{sam2.FrameRows}, parts); err != nil {
+		return nil, err
+	}
+	s.resident = &Embedding{map[string][]byte{}}
+	for _, name := range parts {
+		s.resident.parts[name] = slices.Clone(l.buffers[name].host)
+	}
+	return s.resident, nil
+}
+
+// Decode answers prompts of one length, at most a DecodeBatch of them. It reuses out's memory.
+func (r *Runner) Decode(e *Embedding, prompts [][]sam2.Point, out *Decoded) error {
+	l, c, s := r.lanes[len(r.lanes)-1], &r.model.Config, &r.stills
+	p, err := l.decoder(len(prompts), len(prompts[0]))
+	if err != nil {
+		return err
+	}
+	defer r.Times.Prompt.add(len(prompts), time.Now())
+	count := c.TokenCount(len(prompts[0]))
+	if err := p.bind(sam2.StillPoints, graph.Float32, []int{p.batch, count, c.Vision.Hidden}); err != nil {
+		return err
+	}
+	for i := range p.batch { // padding repeats the prompts
+		copy(row[float32](l, sam2.StillPoints, i, count*c.Vision.Hidden), s.model.PointTokens(prompts[i%len(prompts)], l.window))
+	}
+	uploads := []string{sam2.StillPoints}
+	if s.resident != e {
+		for name, data := range e.parts {
+			copy(l.buffers[name].host, data)
+			uploads = append(uploads, name)
+		}
+	}
+	s.resident = nil
+	if err := p.run(uploads, []string{sam2.StillLogits, sam2.StillQuality}); err != nil {
+		return err
+	}
+	s.resident = e
+
+	masks := len(prompts) * c.Candidates()
+	out.Logits = append(out.Logits[:0], row[float32](l, sam2.StillLogits, 0, masks*l.window.Times(4).Tokens())...)
+	out.Quality = append(out.Quality[:0], row[float32](l, sam2.StillQuality, 0, masks)...)
+	if infinite := func(x float32) bool { return x*0 != 0 }; slices.ContainsFunc(out.Logits, infinite) || slices.ContainsFunc(out.Quality, infinite) {
+		return errors.New("the model gave values that are not finite, in " + l.Plan.Precision())
+	}
+	return nil
+}
+
+// decoder is the program for so many prompts of so many points.
+func (l *lane) decoder(prompts, points int) (p *program, err error) {
+	batch, count := l.Plan.DecodeBatch(points), l.model.Config.TokenCount(points)
+	if prompts == 1 {
+		batch, count, points = 1, graph.Any, 0
+	}
+	if p = l.stills.decode[points]; p == nil {
+		p, err = l.prepareLate(func(s sam2.Shape) *graph.Graph { return l.stills.model.Decode(s, count) }, batch)
+		l.stills.decode[points] = p
+	}
+	return p, err
+}
+
+// prepareLate adds a graph for stills to an open runner.
+func (l *lane) prepareLate(build func(sam2.Shape) *graph.Graph, batch int) (*program, error) {
+	if err := l.allocStills(); err != nil {
+		return nil, err
+	}
+	p := l.plan(build, batch)
+	if err := l.prepare([]*program{p}); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// allocStills makes the buffers that the graphs for stills share, with room for the largest of them.
+func (l *lane) allocStills() (err error) {
+	c, batch, float32s := &l.model.Config, l.Plan.DecodeBatch(1), graph.Float32.Size()
+	sizes := map[string]int{
+		sam2.StillPoints:  max(batch*c.TokenCount(2), c.TokenCount(l.MaxPoints)) * c.Vision.Hidden * float32s,
+		sam2.StillLogits:  batch * c.Candidates() * l.window.Times(4).Tokens() * float32s,
+		sam2.StillQuality: batch * c.Candidates() * float32s,
+	}
+	for name, dims := range c.EmbeddingShapes(l.window.Grid) {
+		sizes[name] = graph.Elements(dims) * l.Plan.Float.Size()
+	}
+	for name, size := range sizes {
+		b, ok := l.buffers[name]
+		if ok {
+			continue
+		}
+		if b.device, err = l.alloc(size); err != nil {
+			return err
+		}
+		if b.host, err = l.Memory.AllocHost(size); err != nil {
+			return err
+		}
+		l.buffers[name] = b
+	}
+	return nil
+}
