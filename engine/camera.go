@@ -75,6 +75,7 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 		return r, err
 	}
 	r.Frame.State, r.Frame.TrackedFrame = mask.Tracked, f.Number
+	c.clean(objects)
 	for _, o := range objects {
 		c.report(&r, o, f.Elapsed)
 	}
@@ -98,14 +99,17 @@ func (c *Camera) begin(ctx context.Context, f Frame, r *Result) ([]*object, erro
 	if c.closed || e.closed {
 		return nil, ErrClosed
 	}
-	// A seed that an error kept from the model cannot be tried on another frame.
-	for _, o := range c.remove(func(o *object) bool { return o.seed != nil }) {
+	// A seed that an error kept from the model cannot be tried on another frame. Nor can a correction.
+	for _, o := range c.remove(func(o *object) bool { return o.seed != nil && !o.seed.tracked }) {
 		c.emit(r, o.event(command.Dropped))
+	}
+	for _, o := range c.objects {
+		o.seed = nil
 	}
 	c.options = c.wanted
 	c.options.Lasting = c.options.Lasting || e.ready.Search == near
 	for _, o := range orders {
-		c.carryOut(o, r)
+		c.carryOut(o, f, r)
 	}
 	for _, o := range c.remove(func(o *object) bool { return o.goneFor(f.Elapsed, c.options.DropAfter) }) {
 		c.emit(r, o.event(command.Dropped))

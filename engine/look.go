@@ -17,7 +17,7 @@ import (
 func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
 	policy, size := c.engine.policy, image.Pt(f.Width, f.Height)
 	objects = slices.DeleteFunc(slices.Clone(objects), func(o *object) bool {
-		o.frame, o.found.Lasting = f.Number, c.options.Lasting
+		o.frame, o.found.Frame, o.found.Lasting = f.Number, f.Number, c.options.Lasting
 		return c.options.Lasting && o.seed == nil && o.trail.Rest()
 	})
 	for _, o := range objects {
@@ -115,7 +115,7 @@ func (c *Camera) failure() (err error) {
 
 // judge takes in what the model has found, and reports whether the object needs another look at this frame.
 func (o *object) judge(policy *search.Policy, looks int) (again bool) {
-	if o.seed != nil && o.seed.Mask != nil {
+	if o.seed != nil && o.seed.Mask != nil && o.seed.corrections == nil {
 		o.mask = o.seed.Mask
 	} else {
 		o.mask = o.found.Mask()
@@ -123,16 +123,30 @@ func (o *object) judge(policy *search.Policy, looks int) (again bool) {
 	}
 	switch {
 	case !again:
-		o.trail.Record(o.mask, o.found.Quality, o.found.View.Frame)
-		// The published model remembers every frame, so a long absence pushes out what the object looks like.
-		if o.seed == nil && (o.mask != nil || !o.found.Lasting) {
-			o.found.Keep()
-		}
-		o.seed = nil
+		o.record()
 	case o.seed != nil && o.seed.onlyClicks() && o.mask != nil && o.found.View.Whole():
 		// The box carries what the clicks meant in the whole picture over to the closer view.
 		b := o.mask.Box
 		o.seed.Box = &[4]float64{float64(b.Min.X), float64(b.Min.Y), float64(b.Max.X), float64(b.Max.Y)}
 	}
 	return again
+}
+
+// record takes in the last look at a frame.
+func (o *object) record() {
+	o.trail.Record(o.mask, o.found.Quality, o.found.View.Frame)
+	switch s := o.seed; {
+	case s == nil:
+		// The published model remembers every frame, so a long absence pushes out what the object looks like.
+		if o.mask != nil || !o.found.Lasting {
+			o.found.Keep()
+		}
+	case s.tracked:
+		s.frame, o.latest = o.frame, s
+		o.found.Keep()
+	default:
+		s.frame, o.origin, o.latest, o.path = o.frame, s, s, search.Path{}
+	}
+	o.path.Add(o.frame, o.mask, &o.trail)
+	o.seed = nil
 }

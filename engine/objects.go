@@ -14,14 +14,17 @@ import (
 
 // An object is one thing that a camera tracks.
 type object struct {
-	id      int
-	name    string
-	seed    *seed // until the model has run it
-	trail   search.Trail
-	look    search.Look // the next
-	found   runner.Object
-	mask    *mask.Mask // on the latest frame
-	visible bool       // as last reported
+	id             int
+	name           string
+	seed           *seed // until the model has run it
+	origin, latest *seed // those that it has run: the one that started the object, and the last of any kind
+	trail          search.Trail
+	path           search.Path
+	look           search.Look // the next
+	found          runner.Object
+	mask           *mask.Mask // on the latest frame
+	shown          *mask.Mask // as last reported
+	visible        bool       // likewise
 
 	frame       int64         // the number of the latest
 	hiddenSince time.Duration // the first report with no mask
@@ -38,7 +41,7 @@ func (o *object) event(t command.EventType) command.Event {
 }
 
 // carryOut applies a command and answers it. The Engine's lock must be held.
-func (c *Camera) carryOut(o order, r *Result) {
+func (c *Camera) carryOut(o order, f Frame, r *Result) {
 	var seeded *object
 	var dropped []*object
 	err := o.refusal
@@ -49,6 +52,8 @@ func (c *Camera) carryOut(o order, r *Result) {
 		return
 	case o.Op == command.Seed:
 		seeded, err = c.seed(o.Name, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
+	case o.Op == command.Refine:
+		seeded, err = c.refine(o.Name, o.seed.Prompt, f)
 	default:
 		dropped, err = c.drop(o.Name)
 	}
@@ -84,7 +89,7 @@ func (c *Camera) seed(name string, s *seed, frame image.Point) (*object, error) 
 // drop removes the object of that name, or all with no name.
 func (c *Camera) drop(name string) (dropped []*object, err error) {
 	if name != "" && c.find(name) == nil {
-		return nil, fmt.Errorf("camera %q has no object named %q", c.name, name)
+		return nil, c.noSuchObject(name)
 	}
 	return c.remove(func(o *object) bool { return name == "" || o.name == name }), nil
 }
@@ -109,10 +114,14 @@ func (c *Camera) find(name string) *object {
 	return nil
 }
 
+func (c *Camera) noSuchObject(name string) error {
+	return fmt.Errorf("camera %q has no object named %q", c.name, name)
+}
+
 // report adds an object to the result.
 func (c *Camera) report(r *Result, o *object, now time.Duration) {
-	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score(), Quality: o.found.Quality, Mask: o.mask})
-	switch visible := o.mask != nil; {
+	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score(), Quality: o.found.Quality, Mask: o.shown})
+	switch visible := o.shown != nil; {
 	case visible && !o.visible:
 		c.emit(r, o.event(command.Appeared))
 	case !visible && o.visible:
@@ -121,5 +130,5 @@ func (c *Camera) report(r *Result, o *object, now time.Duration) {
 	if !o.missing {
 		o.hiddenSince = now
 	}
-	o.visible, o.missing = o.mask != nil, o.mask == nil
+	o.visible, o.missing = o.shown != nil, o.mask == nil
 }

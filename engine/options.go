@@ -10,6 +10,10 @@ type Options struct {
 	Lasting bool
 	// DropAfter, if set, drops an object that has been hidden for so long, by the frames' Elapsed.
 	DropAfter time.Duration
+	// FillHoles, if set, fills each hole of at most so many of the frame's pixels in the masks that are reported.
+	FillHoles int
+	// NoOverlap reports a pixel that several masks cover only in that of the object which the model is surest of there.
+	NoOverlap bool
 	// Priority is the camera's share of a busy model, against the default of 1.
 	Priority float64
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"image"
 	"math"
 
@@ -15,25 +14,27 @@ import (
 // An order is a command that has been checked against its frame.
 type order struct {
 	command.Command
-	seed    *seed   // of a Seed that is not refused
+	seed    *seed   // of a Seed or a Refine that is not refused
 	survey  *survey // of an Everything that is not refused
 	refusal error
 }
 
-// A seed is what starts an object, in its frame's pixels.
-type seed struct{ command.Prompt }
+// A seed is all that the user has said of an object on one frame, in that frame's pixels.
+type seed struct {
+	command.Prompt                  // starts the object
+	corrections    []command.Prompt // follow in turn
+	tracked        bool             // the object was started on an earlier frame, and these correct what tracking finds
+	frame          int64            // once the model has run it
+}
 
 // prepare does the part of a frame's commands that takes time and needs no lock.
 func prepare(f Frame) []order {
 	orders := make([]order, len(f.Commands))
 	for i, cmd := range f.Commands {
 		o := order{Command: cmd, refusal: cmd.Validate()}
-		if o.refusal == nil && cmd.Op == command.Seed {
+		if o.refusal == nil && (cmd.Op == command.Seed || cmd.Op == command.Refine) {
 			o.seed = &seed{}
 			o.seed.Prompt, o.refusal = cmd.Prompt(f.Width, f.Height)
-		}
-		if o.refusal == nil && cmd.Op == command.Refine {
-			o.refusal = errors.New(`op "refine" is not supported by this version`)
 		}
 		orders[i] = o
 	}
@@ -43,12 +44,15 @@ func prepare(f Frame) []order {
 // bounds covers the mask, the box and the clicks.
 func (s *seed) bounds() (box image.Rectangle) {
 	if s.Mask != nil {
-		return s.Mask.Box
+		box = s.Mask.Box
 	}
-	if b := s.Box; b != nil {
-		box = image.Rect(int(b[0]), int(b[1]), int(math.Ceil(b[2])), int(math.Ceil(b[3])))
+	all := s.all()
+	for _, b := range []*[4]float64{s.Box, all.Box} {
+		if b != nil {
+			box = box.Union(image.Rect(int(b[0]), int(b[1]), int(math.Ceil(b[2])), int(math.Ceil(b[3]))))
+		}
 	}
-	for _, click := range s.Points {
+	for _, click := range all.Points {
 		if !click.Off {
 			box = box.Union(image.Rect(0, 0, 1, 1).Add(image.Pt(int(click.X), int(click.Y))))
 		}
@@ -56,25 +60,37 @@ func (s *seed) bounds() (box image.Rectangle) {
 	return box
 }
 
-func (s *seed) onlyClicks() bool { return s.Mask == nil && s.Box == nil }
+func (s *seed) onlyClicks() bool { return s.Mask == nil && s.all().Box == nil }
 
-// in takes the prompt to a view's pixels. Clicks outside the view, which can only be off the object, are left out.
-func (s *seed) in(v search.View) (p runner.Prompt) {
+// in takes the seed to a view's pixels.
+func (s *seed) in(v search.View) runner.Prompt {
+	p := runner.Prompt{Points: pointsIn(v, s.Prompt)}
 	if s.Mask != nil {
-		return runner.Prompt{Drawn: raster.Stretch(s.Mask, v.Region, v.Size())}
+		p.Drawn = raster.Stretch(s.Mask, v.Region, v.Size())
 	}
+	sum := s.Prompt
+	for _, c := range s.corrections {
+		sum = merge(sum, c)
+		p.Corrections = append(p.Corrections, pointsIn(v, sum))
+	}
+	return p
+}
+
+// pointsIn takes a box and clicks to a view's pixels. Clicks outside the view, which can only be off the object, are
+// left out.
+func pointsIn(v search.View, p command.Prompt) (points []sam2.Point) {
 	add := func(x, y float64, label sam2.Label) {
-		p.Points = append(p.Points, sam2.Point{
+		points = append(points, sam2.Point{
 			X:     (x - float64(v.Region.Min.X)) * float64(v.Size().X) / float64(v.Region.Dx()),
 			Y:     (y - float64(v.Region.Min.Y)) * float64(v.Size().Y) / float64(v.Region.Dy()),
 			Label: label,
 		})
 	}
-	if s.Box != nil {
-		add(s.Box[0], s.Box[1], sam2.TopLeft)
-		add(s.Box[2], s.Box[3], sam2.BottomRight)
+	if p.Box != nil {
+		add(p.Box[0], p.Box[1], sam2.TopLeft)
+		add(p.Box[2], p.Box[3], sam2.BottomRight)
 	}
-	for _, click := range s.Points {
+	for _, click := range p.Points {
 		switch {
 		case !image.Pt(int(click.X), int(click.Y)).In(v.Region):
 		case click.Off:
@@ -83,5 +99,5 @@ func (s *seed) in(v search.View) (p runner.Prompt) {
 			add(click.X, click.Y, sam2.On)
 		}
 	}
-	return p
+	return points
 }

@@ -54,6 +54,9 @@ func run(r *runner.Runner, step schedule.Step[*job]) error {
 	case schedule.Seed:
 		item := step.Items[0]
 		target := runner.Target{Object: &item.Data.seeds[item.Index].found, In: item.Data.view, Row: item.Row}
+		if item.Data.seeds[item.Index].seed.tracked {
+			return r.Refine(target, item.Data.prompts[item.Index].Corrections)
+		}
 		return r.Seed(target, item.Data.prompts[item.Index])
 	case schedule.Task:
 		return step.Items[0].Data.task(r, step.Items[0].Row)

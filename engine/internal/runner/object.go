@@ -34,6 +34,11 @@ func (o *Object) maskOn(region image.Rectangle) *mask.Mask {
 	return raster.Threshold(o.Logits, image.Pt(size.Width, size.Height), region)
 }
 
+// Claim is a mask that was made from what was last found, with the strength of each of its pixels.
+func (o *Object) Claim(m *mask.Mask) raster.Claim {
+	return raster.Claim{Mask: m, Logits: o.Logits, Size: o.View.Size().Div(4), Region: o.View.Region}
+}
+
 // Score is how likely it is in view.
 func (o *Object) Score() float32 { return float32(1 / (1 + math.Exp(-float64(o.Presence)))) }
 
