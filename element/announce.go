@@ -2,17 +2,79 @@ package element
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/lane"
 	"masktrack/engine/command"
 )
 
+const maxBacklog = 10_000 // events
+
 const unseededWarning = `nothing was seeded, so nothing was tracked. Point at an object with a pad property, ` +
 	`as in sink_0::seeds="dog:300,380,420,470", or send a seed command to the control pad or the command signal`
 
-// announce sends events to the events pad and the bus. A refusal is also a warning, or an error when strict.
+// A backlog keeps events until the model is loaded, so that ready comes first.
+type backlog struct {
+	mu       sync.Mutex
+	events   []command.Event
+	released bool
+}
+
+// keep reports whether it has taken the events.
+func (b *backlog) keep(events []command.Event) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.released || len(b.events) > maxBacklog {
+		return false
+	}
+	b.events = append(b.events, events...)
+	return true
+}
+
+// release sends what has been kept, and what comes meanwhile, in order.
+func (b *backlog) release(send func([]command.Event)) {
+	for {
+		b.mu.Lock()
+		events := b.events
+		b.events, b.released = nil, b.released || len(events) == 0
+		b.mu.Unlock()
+		if len(events) == 0 {
+			return
+		}
+		send(events)
+	}
+}
+
+// announce sends events about commands and objects.
 func (t *tracker) announce(events []command.Event) {
+	if len(events) == 0 {
+		return
+	}
+	r := t.run.Load()
+	if r != nil && slices.ContainsFunc(events, func(e command.Event) bool { return e.ID != 0 }) {
+		r.seeded.Store(true)
+	}
+	if r == nil || !r.backlog.keep(events) {
+		t.send(events)
+	}
+}
+
+// greet sends a ready event, which also starts any later stream of events.
+func (t *tracker) greet(r *run, ready command.Event) {
+	line := eventLine(ready)
+	t.courseMu.Lock()
+	r.readyLines = append(r.readyLines, line)
+	if out := t.outbox(); out != nil {
+		out.Add(line)
+	}
+	t.courseMu.Unlock()
+	t.postEvent(line)
+}
+
+// send sends events to the events pad and the bus. A refusal is also a warning, or an error when strict.
+func (t *tracker) send(events []command.Event) {
 	for _, event := range events {
 		line := eventLine(event)
 		if out := t.outbox(); out != nil && out.Add(line) {
@@ -35,6 +97,7 @@ func (t *tracker) announce(events []command.Event) {
 func eventLine(event command.Event) []byte { return append(event.AppendJSON(nil), '\n') }
 
 func (t *tracker) postEvent(line []byte) {
+	t.element.Log(gstc.LevelDebug, "%s", line[:len(line)-1])
 	t.element.PostText("masktrack", "json", string(line[:len(line)-1]))
 }
 
@@ -64,6 +127,7 @@ func (t *tracker) followCameras() {
 		return
 	}
 	if t.desk.Finished() {
+		r.backlog.release(t.send)
 		t.warnIfUnseeded(r)
 	}
 	t.courseMu.Lock()
@@ -73,7 +137,7 @@ func (t *tracker) followCameras() {
 	case t.desk.Finished():
 		out.End()
 	default:
-		out.Begin(r.readyLine)
+		out.Begin(r.readyLines...)
 	}
 }
 

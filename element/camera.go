@@ -3,6 +3,7 @@ package element
 import (
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-gst/go-glib/glib"
 
@@ -20,7 +21,7 @@ func (*sinkPad) New() glib.GoObjectSubclass { return &sinkPad{} }
 
 // ClassInit implements glib.GoObjectSubclass.
 func (*sinkPad) ClassInit(class *glib.ObjectClass) {
-	gstc.InstallProperties(class, new(padSettings).properties())
+	gstc.InstallProperties(class, new(defaultPadSettings).properties())
 }
 
 // A camera is one pair of video pads. Its methods run on upstream's and downstream's threads, and leave the work
@@ -34,30 +35,40 @@ type camera struct {
 	stream     atomic.Pointer[stream] // the latest; nil until the pads are first activated
 	carried    atomic.Bool            // a stream has reached the sink pad
 
+	live        atomic.Int32 // liveUnknown, liveYes or liveNo
+	realtime    atomic.Bool  // that of pace, for other threads
+	sinkLatency atomic.Int64 // what the pipeline's sinks add to running times
+
 	// These describe the buffers now arriving, and are guarded by the sink pad's stream lock.
-	format  *gstc.Format
-	segment gstc.Segment
+	format   *gstc.Format
+	segment  gstc.Segment
+	fresh    bool // the next starts a stream, or follows a flush
+	pace     pace
+	rate     float64 // frames a second, or 0
+	lendable int     // how many upstream's pool can spare
 }
 
 func newCamera(t *tracker, number uint32, settings padSettings) *camera {
 	sinkName := fmt.Sprint("sink_", number)
 	c := &camera{
-		tracker: t,
-		number:  number,
-		sink:    t.element.NewPad(sinkTemplate, sinkName),
-		src:     t.element.NewPad(srcTemplate, fmt.Sprint("src_", number)),
+		tracker:  t,
+		number:   number,
+		lendable: maxRoom,
+		sink:     t.element.NewPad(sinkTemplate, sinkName),
+		src:      t.element.NewPad(srcTemplate, fmt.Sprint("src_", number)),
 	}
 	c.properties = c.sink.Impl().(*sinkPad)
 	c.properties.value = settings
-	c.place = t.desk.Add(sinkName, func() dispatch.Settings { return dispatch.Settings(c.properties.settings()) })
+	c.place = t.desk.Add(sinkName, func() dispatch.Settings { return c.properties.settings().Settings })
 	c.sink.Handle(gstc.Handlers{Chain: c.chain, Event: c.sinkEvent, Query: c.sinkQuery, Activate: c.activate})
-	c.src.Handle(gstc.Handlers{Event: c.srcEvent})
+	c.src.Handle(gstc.Handlers{Event: c.srcEvent, Query: c.srcQuery})
 	gstc.JoinProxy(c.sink, c.src)
 	return c
 }
 
 func (c *camera) activate(active bool) {
 	if active {
+		c.live.Store(liveUnknown)
 		c.stream.Store(startStream(c))
 	} else if s := c.stream.Load(); s != nil {
 		s.close()
@@ -68,15 +79,19 @@ func (c *camera) activate(active bool) {
 func (c *camera) chain(buffer gstc.Buffer) gstc.Flow {
 	c.carried.Store(true)
 	s := c.stream.Load()
-	switch {
-	case c.format == nil:
+	if c.format == nil {
 		buffer.Unref()
 		return gstc.FlowNotNegotiated
-	case s == nil || !s.lane.PutFrame(item{buffer: buffer, format: c.format, segment: c.segment}):
+	}
+	if s == nil || !c.setPace(s, c.fresh) {
 		buffer.Unref()
 		return gstc.FlowFlushing
 	}
-	return s.reportFlow()
+	it := item{buffer: buffer, format: c.format, segment: c.segment, pace: c.pace, fresh: c.fresh, arrived: time.Now()}
+	if c.fresh = false; c.live.Load() == liveYes {
+		it.captured = c.captured(buffer, it.arrived)
+	}
+	return s.put(it)
 }
 
 func (c *camera) sinkEvent(event gstc.Event) bool {
@@ -92,6 +107,11 @@ func (c *camera) sinkEvent(event gstc.Event) bool {
 		return c.endFlush(s, event)
 	case gstc.EventStreamStart:
 		c.carried.Store(true)
+		c.live.Store(liveUnknown)
+		c.fresh, c.lendable = true, maxRoom
+		s.pulse.restart()
+	case gstc.EventEOS:
+		s.pulse.ended.Store(true)
 	case gstc.EventSegment:
 		c.segment = event.Segment()
 	case gstc.EventCaps:
@@ -117,7 +137,11 @@ func (c *camera) endFlush(s *stream, event gstc.Event) bool {
 		event.Unref()
 		return false
 	}
-	c.segment = gstc.Segment{}
+	c.segment, c.fresh = gstc.Segment{}, true
+	s.pulse.restart()
+	if f := s.intake.follower.Load(); f != nil {
+		f.Flushed()
+	}
 	ok := c.sink.ForwardEvent(event)
 	c.sink.CopyStickyEvents(c.src) // the flush may have discarded caps or tags on their way through
 	s.reopen()
@@ -135,16 +159,26 @@ func (c *camera) sinkQuery(query gstc.Query) bool {
 		return ok
 	}
 	query.ForbidCropMeta()
-	query.ReserveBuffers(waitingFrames + 1)
+	c.reserve(query)
+	return true
+}
+
+func (c *camera) srcQuery(query gstc.Query) bool {
+	if query.Type() != gstc.QueryLatency {
+		return c.src.ForwardQuery(query)
+	}
+	c.answerLatency(query)
 	return true
 }
 
 func (c *camera) srcEvent(event gstc.Event) bool {
 	switch event.Type() {
 	case gstc.EventQOS:
-		// A window that finds its frames late would have the decoder skip some, and every frame is to be tracked.
+		// A window that finds its frames late would have the decoder skip some, and every frame is to be passed on.
 		event.Unref()
 		return true
+	case gstc.EventLatency:
+		c.sinkLatency.Store(int64(event.Latency()))
 	case gstc.EventReconfigure:
 		if s := c.stream.Load(); s != nil {
 			s.relinked()

@@ -45,7 +45,9 @@ func (t *tracker) addEvents() gstc.Pad {
 	p.pad.Handle(gstc.Handlers{Event: p.event, Activate: p.activate})
 	t.element.AddPad(p.pad)
 	if r, out := t.run.Load(), t.outbox(); r != nil && out != nil {
-		out.Begin(r.readyLine) // even if the cameras have ended, its reader needs a stream
+		t.courseMu.Lock()
+		out.Begin(r.readyLines...) // even if the cameras have ended, its reader needs a stream
+		t.courseMu.Unlock()
 	}
 	t.followCameras()
 	return p.pad

@@ -10,13 +10,17 @@ import (
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/gsttest"
 	"masktrack/internal/scale"
+	"masktrack/overlay"
 )
 
 // modelsView returns the RGB that the engine would get from a frame.
 func modelsView(t *testing.T, format *gstc.Format, buffer gsttest.Buffer, size image.Point) []byte {
 	rgb := make([]byte, size.X*size.Y*3)
-	view := picture{item{buffer: buffer.Buffer, format: format}, new(scale.Scaler)}
-	if err := view.Scale(rgb, size.X, size.Y, image.Rectangle{Max: format.Size()}); err != nil {
+	err := format.Read(buffer.Buffer, func(pic overlay.Picture) error {
+		copied, _ := sourceOf(format, pic).Copy(nil)
+		return new(scale.Scaler).Scale(rgb, size, copied, image.Rectangle{Max: format.Size()})
+	})
+	if err != nil {
 		t.Error(err)
 	}
 	return rgb

@@ -84,6 +84,7 @@ func (t *tracker) placeCamera(template, name string) *camera {
 	}
 	settings, ok := t.kept[number]
 	if !ok {
+		settings = defaultPadSettings
 		settings.Name = fmt.Sprint(number)
 	}
 	delete(t.kept, number)

@@ -50,6 +50,7 @@ var plugin = sync.OnceValue(func() gstc.Plugin {
 var sinkPadType glib.Type
 
 var registerTypes = sync.OnceFunc(func() {
+	gstc.RegisterLog()
 	meta.Register()
 	sinkPadType = glib.RegisterGoType("GstMaskTrackPad", &sinkPad{}, gstc.ExtendsPad)
 	glib.RegisterGoType("GstMaskTrack", &tracker{}, gst.ExtendsElement, gst.InterfaceChildProxy)

@@ -2,8 +2,10 @@ package element
 
 import (
 	"os"
+	"time"
 
 	"masktrack/element/internal/dispatch"
+	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/engine"
 )
@@ -14,13 +16,21 @@ type trackSettings struct {
 	search, mode                   string
 	threads, inputSize, maxObjects int
 	allowDownload, strict          bool
+
+	latency, maxAge, dropAfter, history, stallTimeout, statsInterval int // milliseconds
+	historySize                                                      int // MiB
 }
 
 var defaultTrackSettings = trackSettings{
 	model: engine.DefaultModel, allowDownload: true,
 	device: "auto", precision: "auto", search: "auto", mode: "auto",
 	maxObjects: engine.DefaultMaxObjects,
+	latency:    200, maxAge: 3000, history: 2000, historySize: 128, stallTimeout: 2000, statsInterval: 5000,
 }
+
+const day = 24 * 60 * 60 * 1000 // milliseconds
+
+func millis(n int) time.Duration { return time.Duration(n) * time.Millisecond }
 
 var searchEnum = &gstc.Enum{Type: "GstMaskTrackSearch", Choices: []gstc.Choice{
 	{Nick: "auto", Blurb: "Near, unless input-size is set"},
@@ -29,43 +39,75 @@ var searchEnum = &gstc.Enum{Type: "GstMaskTrackSearch", Choices: []gstc.Choice{
 }}
 
 var modeEnum = &gstc.Enum{Type: "GstMaskTrackMode", Choices: []gstc.Choice{
-	{Nick: "auto", Blurb: "Let the element choose"},
+	{Nick: "auto", Blurb: "Realtime for live sources, and every-frame for others"},
 	{Nick: "every-frame", Blurb: "Each frame waits for its own masks"},
+	{Nick: "realtime", Blurb: "Video keeps its rate, and the model takes the newest frame"},
 }}
 
 func (s *trackSettings) properties() []gstc.Property {
 	return []gstc.Property{
 		{Name: "model", Value: &s.model, Blurb: "A model's name, or a folder with its config and weights"},
 		{Name: "allow-download", Value: &s.allowDownload, Blurb: "Fetch a named model that is not in the cache"},
-		{Name: "device", Value: &s.device, Blurb: "Where the model runs: auto, cpu, cuda or cuda:N"},
+		{Name: "device", Value: &s.device, Blurb: "Where the model runs: auto, cpu, cuda, cuda:N, openvino or openvino:GPU; or several, separated by commas"},
 		{Name: "precision", Value: &s.precision, Blurb: "The model's arithmetic: auto, fp32 or fp16"},
 		{Name: "threads", Value: &s.threads, Max: 1024, Blurb: "CPU threads for the model (0 = all cores)"},
 		{Name: "search", Value: &s.search, Enum: searchEnum, Blurb: "Where each object is looked for"},
 		{Name: "input-size", Value: &s.inputSize, Max: 1 << 14,
 			Blurb: "The side of the model's picture, or of the largest window, a multiple of 32 (0 = automatic)"},
 		{Name: "mode", Value: &s.mode, Enum: modeEnum, Blurb: "Which frames are tracked"},
+		{Name: "latency", Value: &s.latency, Max: 10_000, Blurb: "How long a frame waits for its own masks in realtime mode, in ms"},
+		{Name: "max-age", Value: &s.maxAge, Max: day, Live: true, Blurb: "How old masks may be and still be held, in ms"},
+		{Name: "drop-after", Value: &s.dropAfter, Max: 7 * day, Live: true,
+			Blurb: "Drop an object that has been hidden for so long, in ms (0 = never)"},
+		{Name: "history", Value: &s.history, Max: 600_000, Live: true, Blurb: "How far back a command's frame may be, in ms"},
+		{Name: "history-size", Value: &s.historySize, Max: 1 << 16, Live: true, Blurb: "The most that a camera's history holds, in MiB"},
+		{Name: "stall-timeout", Value: &s.stallTimeout, Max: day, Live: true,
+			Blurb: "How long a live camera passes no frame before it counts as stalled, in ms (0 = never)"},
+		{Name: "stats-interval", Value: &s.statsInterval, Max: day, Live: true, Blurb: "The time between stats events, in ms (0 = none)"},
 		{Name: "max-objects", Value: &s.maxObjects, Min: 1, Max: 1 << 20,
 			Blurb: "Object slots allocated at start, shared by all cameras"},
 		{Name: "strict", Value: &s.strict, Live: true, Blurb: "A refused command is an error, not a warning"},
 	}
 }
 
-func (s trackSettings) engineConfig(notify func(text string)) engine.Config {
+func (s trackSettings) engineConfig() engine.Config {
 	return engine.Config{
 		Model: s.model, NoDownload: !s.allowDownload,
 		Device: s.device, Precision: s.precision, Search: s.search,
 		Threads: s.threads, InputSize: s.inputSize, MaxObjects: s.maxObjects,
-		Notify: notify, Progress: engine.TerminalProgress(os.Stderr),
+		Progress: engine.TerminalProgress(os.Stderr),
+	}
+}
+
+func (s trackSettings) isRealtime(live bool) bool {
+	return s.mode == "realtime" || s.mode == "auto" && live
+}
+
+// following is how a camera's next frame is followed.
+func (r *run) following(s trackSettings, pad padSettings, p pace) follow.Settings {
+	return follow.Settings{
+		Options: engine.Options{Lasting: p.realtime, DropAfter: millis(s.dropAfter), Priority: float64(pad.priority)},
+		History: millis(s.history), HistoryBytes: s.historySize << 20,
+		Realtime: p.realtime, Latency: millis(r.settings.latency), Room: p.room, MaxAge: millis(s.maxAge), MaxRate: pad.maxRate,
 	}
 }
 
 // padSettings are the properties of a camera's sink pad.
-type padSettings dispatch.Settings
+type padSettings struct {
+	dispatch.Settings
+	maxRate  float64
+	priority int
+}
+
+var defaultPadSettings = padSettings{priority: 1}
 
 func (s *padSettings) properties() []gstc.Property {
 	return []gstc.Property{
 		{Name: "camera", Value: &s.Name, Blurb: "The camera's name, unique in the element (default: the pad's number)"},
 		{Name: "seeds", Value: &s.Seeds,
 			Blurb: "Objects on the first frame, separated by spaces: name:x0,y0,x1,y1 is a box and name:x,y a click"},
+		{Name: "max-rate", Value: &s.maxRate, Max: 1000, Live: true,
+			Blurb: "The most frames a second that are tracked in realtime mode (0 = no limit)"},
+		{Name: "priority", Value: &s.priority, Min: 1, Max: 100, Live: true, Blurb: "The camera's share of a busy model"},
 	}
 }

@@ -1,29 +1,39 @@
 package element
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
+	"masktrack/element/internal/dispatch"
+	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/lane"
+	"masktrack/element/internal/meta"
 )
-
-// waitingFrames is how many of a camera's frames may wait behind the one being tracked. One is enough for decoding
-// to overlap tracking, and keeps a small upstream pool turning.
-const waitingFrames = 1
 
 // An item is a buffer, with what is needed to read it, or else an event.
 type item struct {
-	buffer  gstc.Buffer
-	format  *gstc.Format
-	segment gstc.Segment
-	event   gstc.Event
+	buffer            gstc.Buffer
+	format            *gstc.Format
+	segment           gstc.Segment
+	pace              pace
+	fresh             bool
+	arrived, captured time.Time
+	ticket            *follow.Ticket // once it has been taken in
+
+	event gstc.Event
 }
 
 func discard(items []item) {
 	for _, it := range items {
+		if it.ticket != nil {
+			it.ticket.Cancel()
+		}
 		if it.format != nil {
 			it.buffer.Unref()
 		} else {
@@ -33,27 +43,29 @@ func discard(items []item) {
 }
 
 // A stream is a camera's life from the activation of its pads to their deactivation: a queue, and the goroutine
-// that tracks and pushes what is in it.
+// that gives each frame in it its masks, and pushes it.
 //
 // The goroutine holds its own references and no stream lock, so releasing a camera never has to wait for it, even
 // while it is blocked downstream.
 type stream struct {
 	*camera
 	lane     *lane.Lane[item]
-	follower follower
+	intake   intake
+	pulse    pulse
 	flow     atomic.Int32 // the result of the latest frame
 	reported atomic.Bool  // upstream has been given a result that stops it
-	failed   bool         // tracking has failed, and an error has been posted
+	failed   atomic.Bool  // tracking has failed, and an error has been posted
 	done     chan struct{}
 }
 
 func startStream(c *camera) *stream {
 	s := &stream{
-		camera:   c,
-		lane:     lane.New[item](waitingFrames),
-		follower: follower{tracker: c.tracker, place: c.place},
-		done:     make(chan struct{}),
+		camera: c,
+		lane:   lane.New[item](),
+		intake: intake{tracker: c.tracker, place: c.place, properties: c.properties},
+		done:   make(chan struct{}),
 	}
+	s.pulse.expecting.set(time.Now())
 	element := c.tracker.element
 	element.Ref()
 	c.src.Ref()
@@ -64,6 +76,10 @@ func startStream(c *camera) *stream {
 		runtime.LockOSThread() // downstream expects one streaming thread
 		defer runtime.UnlockOSThread()
 		s.lane.Consume(s.handle)
+		s.intake.close()
+		if f := s.intake.follower.Load(); f != nil {
+			<-f.Done()
+		}
 	}()
 	return s
 }
@@ -71,7 +87,26 @@ func startStream(c *camera) *stream {
 // close frees the camera's objects and tells the goroutine to end. It does not wait.
 func (s *stream) close() {
 	discard(s.lane.Close())
-	s.follower.close()
+	s.intake.close()
+}
+
+// put queues a frame, on upstream's thread.
+func (s *stream) put(it item) gstc.Flow {
+	s.pulse.begun.Store(true)
+	s.pulse.expecting.clear()
+	defer func() { s.pulse.expecting.set(time.Now()) }()
+	flow := gstc.FlowOK
+	if it.pace.realtime {
+		flow = s.attempt(context.Background(), func() (err error) {
+			it.ticket, err = s.intake.admit(it)
+			return err
+		})
+	}
+	if flow != gstc.FlowOK || !s.lane.PutFrame(it, max(it.pace.room, 1)) {
+		discard([]item{it})
+		return cmp.Or(flow, gstc.FlowFlushing)
+	}
+	return s.reportFlow()
 }
 
 func (s *stream) handle(ctx context.Context, it item) {
@@ -81,30 +116,67 @@ func (s *stream) handle(ctx context.Context, it item) {
 		return
 	}
 	it.buffer = it.buffer.Writable()
-	flow := gstc.FlowError
-	if !s.failed {
-		flow = s.track(ctx, it)
-		s.failed = flow == gstc.FlowError
-	}
+	flow := s.attempt(ctx, func() error { return s.attach(ctx, it) })
 	if flow == gstc.FlowOK {
+		s.pulse.pushing.set(time.Now())
 		flow = s.src.Push(it.buffer)
+		s.pulse.pushing.clear()
 	} else {
-		it.buffer.Unref()
+		discard([]item{it})
 	}
 	s.flow.Store(int32(flow))
 }
 
-// track posts any error before it returns, so that the cause reaches the bus ahead of upstream's complaint.
-func (s *stream) track(ctx context.Context, it item) (flow gstc.Flow) {
+// attach gives a writable buffer its result.
+func (s *stream) attach(ctx context.Context, it item) (err error) {
+	if it.ticket == nil {
+		if err := s.awaitStart(ctx, false); err != nil {
+			return err
+		}
+		if it.ticket, err = s.intake.admit(it); err != nil {
+			return err
+		}
+	}
+	frame, err := it.ticket.Collect(ctx)
+	if err != nil {
+		return err
+	}
+	s.tracker.element.Log(gstc.LevelLog, "camera %q: frame %d leaves %s after %v, with %d objects from frame %d",
+		frame.Camera, frame.Number, frame.State, time.Since(it.arrived), len(frame.Objects), frame.TrackedFrame)
+	meta.Write(it.buffer, frame)
+	return nil
+}
+
+// awaitStart waits for the model to be loaded and for a file of commands to be read, unless there is no time for that.
+func (s *stream) awaitStart(ctx context.Context, hurried bool) error {
+	r := s.tracker.run.Load()
+	switch {
+	case hurried:
+		return nil
+	case r == nil:
+		return errClosed
+	case !s.tracker.gate.Wait(ctx):
+		return ctx.Err()
+	}
+	return r.await(ctx)
+}
+
+// attempt does part of a frame's work. It posts any error before it returns, so that the cause reaches the bus ahead
+// of upstream's complaint.
+func (s *stream) attempt(ctx context.Context, work func() error) (flow gstc.Flow) {
+	if s.failed.Load() {
+		return gstc.FlowError
+	}
 	flow = gstc.FlowError // stands after a panic
+	defer func() { s.failed.CompareAndSwap(false, flow == gstc.FlowError) }()
 	defer s.tracker.element.Recover()
-	switch err := s.follower.follow(ctx, it); {
+	switch err := work(); {
 	case err == nil:
 		return gstc.FlowOK
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, errClosed):
 		return gstc.FlowFlushing
 	default:
-		s.tracker.element.Error(gstc.CauseFailed, err.Error())
+		s.tracker.fail(err)
 		return gstc.FlowError
 	}
 }
@@ -114,9 +186,12 @@ func (s *stream) forward(ctx context.Context, event gstc.Event) {
 	case gstc.EventStreamStart:
 		s.reopen()
 	case gstc.EventEOS:
-		if !s.tracker.gate.Wait(ctx) {
+		if s.awaitStart(ctx, s.realtime.Load() || s.live.Load() == liveYes) != nil && ctx.Err() != nil {
 			event.Unref()
 			return
+		}
+		if f := s.intake.follower.Load(); f != nil {
+			f.Rest(ctx, dispatch.ErrEnded)
 		}
 		s.end()
 	}

@@ -1,17 +1,15 @@
 package element
 
 import (
-	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/dispatch"
 	"masktrack/element/internal/gstc"
-	"masktrack/engine"
 	"masktrack/engine/command"
 )
 
@@ -22,10 +20,11 @@ type tracker struct {
 	store[trackSettings, *trackSettings]
 	element gstc.Element
 
-	desk   dispatch.Desk
-	gate   dispatch.Gate
-	run    atomic.Pointer[run] // nil below PAUSED
-	events atomic.Pointer[eventsPad]
+	desk    dispatch.Desk
+	gate    dispatch.Gate
+	run     atomic.Pointer[run] // nil below PAUSED
+	events  atomic.Pointer[eventsPad]
+	playing moment
 
 	padsMu  sync.Mutex
 	cameras []*camera
@@ -35,14 +34,6 @@ type tracker struct {
 
 	courseMu sync.Mutex     // makes looking at the cameras and ending the events stream one step
 	closing  sync.WaitGroup // the last run's engine, finishing its step
-}
-
-// A run is what lasts from READY to PAUSED until the way back.
-type run struct {
-	engine    *engine.Engine
-	readyLine []byte
-	sawFrame  atomic.Bool
-	seeded    atomic.Bool // or warned that it is not
 }
 
 // New implements glib.GoObjectSubclass.
@@ -66,8 +57,24 @@ func (*tracker) ClassInit(class *glib.ObjectClass) {
 		gstc.Template{Name: eventsName, Direction: gst.PadDirectionSource, Presence: gst.PadPresenceRequest,
 			Caps: jsonCaps},
 	)
-	gstc.InstallProperties(class, defaultTrackSettings.properties())
+	gstc.InstallProperties(class, append(defaultTrackSettings.properties(), statsProperty(command.Report{})))
 	gstc.AddTextAction(class, "command", func(impl glib.GoObjectSubclass, text string) { impl.(*tracker).command(text) })
+}
+
+func statsProperty(report command.Report) gstc.Property {
+	return gstc.Property{
+		Name: "stats", Value: gstc.Record{Name: "stats", Value: report},
+		Blurb: "Each camera's state, rates, delay and objects, and each engine's batches and times",
+	}
+}
+
+// GetProperty implements glib.GoObject. The one property that is not a setting follows those that are.
+func (t *tracker) GetProperty(object *glib.Object, id uint) *glib.Value {
+	defer t.element.Recover()
+	if int(id) < len(new(trackSettings).properties()) {
+		return t.store.GetProperty(object, id)
+	}
+	return statsProperty(t.report()).Get()
 }
 
 // Constructed implements glib.GoObject.
@@ -85,12 +92,14 @@ func (t *tracker) ChangeState(self *gst.Element, change gst.StateChange) gst.Sta
 		if result == gst.StateChangeFailure {
 			t.stop()
 		} else {
-			t.greet()
+			t.begin()
 		}
 	case gst.StateChangePausedToPlaying:
+		t.playing.set(time.Now())
 		t.announce(t.desk.Play())
 		t.nudgeEvents()
 	case gst.StateChangePlayingToPaused:
+		t.playing.clear()
 		t.nudgeEvents()
 	case gst.StateChangePausedToReady:
 		t.stop()
@@ -100,67 +109,6 @@ func (t *tracker) ChangeState(self *gst.Element, change gst.StateChange) gst.Sta
 	return result
 }
 
-// start loads the model. It runs before the pads are activated.
-func (t *tracker) start() bool {
-	if err := t.desk.Check(); err != nil {
-		t.element.Error(gstc.CauseSettings, err.Error())
-		return false
-	}
-	t.closing.Wait()
-	notify := func(text string) { t.element.Warn(gstc.CauseInit, text) }
-	e, err := engine.Open(context.Background(), t.settings().engineConfig(notify))
-	if err != nil {
-		t.element.Error(gstc.CauseInit, err.Error())
-		return false
-	}
-	t.run.Store(&run{engine: e, readyLine: eventLine(e.Ready())})
-	return true
-}
-
-// greet says that the model is ready, and answers the malformed commands that came before it was.
-func (t *tracker) greet() {
-	r := t.run.Load()
-	ready := r.engine.Ready()
-	t.element.Inform(describe(ready))
-	t.followCameras()
-	t.postEvent(r.readyLine)
-	t.announce(t.desk.Start())
-}
-
-func describe(ready command.Event) string {
-	text := fmt.Sprintf("masktrack: %s with search=%s at input size %d on %s in %s",
-		ready.Model, ready.Search, ready.InputSize, ready.Device, ready.Precision)
-	if ready.Reason != "" {
-		text += ": " + ready.Reason
-	}
-	return text
-}
-
-// stop ends the run. The pads are inactive by now, so nothing that it waits for is waiting for the model.
-func (t *tracker) stop() {
-	for _, c := range t.cameraList() {
-		if s := c.stream.Load(); s != nil {
-			s.close() // a pad that was requested during this state change is still active
-			<-s.done
-		}
-	}
-	if p := t.events.Load(); p != nil {
-		p.stop()
-	}
-	r := t.run.Swap(nil)
-	t.announce(t.desk.Stop())
-	if r == nil {
-		return
-	}
-	if r.sawFrame.Load() {
-		t.warnIfUnseeded(r)
-	}
-	t.closing.Go(func() {
-		defer gstc.Element{}.Recover()
-		r.engine.Close()
-	})
-}
-
 // command handles the action signal.
 func (t *tracker) command(text string) {
 	lines := command.NewReader("command signal")
@@ -168,4 +116,9 @@ func (t *tracker) command(text string) {
 	lines.End(t.submit)
 }
 
-func (t *tracker) submit(c command.Command, malformed error) { t.announce(t.desk.Submit(c, malformed)) }
+func (t *tracker) submit(c command.Command, malformed error) {
+	if malformed == nil {
+		t.aimAtShown(&c)
+	}
+	t.announce(t.desk.Submit(c, malformed))
+}

@@ -132,7 +132,7 @@ func TestAPanicBecomesAnError(t *testing.T) {
 	p := launch(t, "%s ! TRACK ! fakesink", video(3))
 	tracker := p.Element("m").Impl().(*tracker)
 	p.Element("m").Pad("sink_0").OnBuffer(func(gsttest.Buffer) {
-		tracker.cameraList()[0].stream.Load().follower.place = nil
+		tracker.cameraList()[0].stream.Load().intake.place = nil
 	})
 	p.Start(gsttest.Playing)
 	wantText(t, p.Failure(), "internal error in masktrack", "nil pointer")

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -26,8 +27,10 @@ type Camera struct {
 // progress is the part of a Camera that lasts for one run.
 type progress struct {
 	fixedName string // the name from Begin on
+	recall    func(command.Command) error
 	seeds     []command.Command
 	queue     command.Queue
+	frames    int64 // that have been due
 	phase     phase
 }
 
@@ -63,14 +66,15 @@ func (c *Camera) Remove() (refusals []command.Event) {
 	return refusals
 }
 
-// Begin checks the camera's settings and fixes them for the run. Call it before the first Due.
-func (c *Camera) Begin() (name string, err error) {
+// Begin checks the camera's settings and fixes them for the run. Call it before the first Due. From then on,
+// recall is offered the commands whose frames have gone by, with the Desk locked.
+func (c *Camera) Begin(recall func(command.Command) error) (name string, err error) {
 	c.desk.mu.Lock()
 	defer c.desk.mu.Unlock()
 	if c.seeds, err = c.check(); err != nil {
 		return "", err
 	}
-	c.fixedName = c.name()
+	c.fixedName, c.recall = c.name(), recall
 	return c.fixedName, nil
 }
 
@@ -78,7 +82,7 @@ func (c *Camera) Begin() (name string, err error) {
 func (c *Camera) Due(frame int64, pts time.Duration) (commands []command.Command, refusals []command.Event) {
 	c.desk.mu.Lock()
 	defer c.desk.mu.Unlock()
-	refusals = c.desk.routeHeld()
+	refusals, c.frames = c.desk.routeHeld(), frame+1
 	commands, c.seeds = append(c.seeds, c.queue.Due(frame, pts)...), nil
 	return commands, refusals
 }
@@ -88,7 +92,7 @@ func (c *Camera) End() (refusals []command.Event) {
 	c.desk.mu.Lock()
 	defer c.desk.mu.Unlock()
 	c.phase = ended
-	return append(refuse(c.queue.Drain(), errEnded), c.desk.routeHeld()...)
+	return append(refuse(c.queue.Drain(), ErrEnded), c.desk.routeHeld()...)
 }
 
 // Finish notes that the camera has nothing more to say.
@@ -111,13 +115,24 @@ func (c *Camera) Reopen() (refusals []command.Event) {
 	return refusals
 }
 
+// Name is the camera's name.
+func (c *Camera) Name() string {
+	c.desk.mu.Lock()
+	defer c.desk.mu.Unlock()
+	return c.name()
+}
+
 func (c *Camera) name() string { return cmp.Or(c.fixedName, c.settings().Name) }
 
 func (c *Camera) add(cmd command.Command) error {
-	if c.phase != open {
-		return errEnded
+	if c.phase != open && (cmd.Frame == nil || *cmd.Frame >= c.frames) {
+		return ErrEnded
 	}
-	return c.queue.Add(cmd)
+	err := c.queue.Add(cmd)
+	if errors.Is(err, command.ErrGoneBy) {
+		return c.recall(cmd)
+	}
+	return err
 }
 
 // check validates the camera's settings, and returns its seeds.

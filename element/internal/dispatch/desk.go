@@ -16,8 +16,10 @@ import (
 // maxEarlyRefusals bounds the malformed lines that are kept to be reported when a run starts.
 const maxEarlyRefusals = 1000
 
+// ErrEnded refuses a command that is still waiting at the end of its stream.
+var ErrEnded = errors.New("the camera's stream ended before this command's frame")
+
 var (
-	errEnded    = errors.New("the camera's stream ended before this command's frame")
 	errReleased = errors.New("the camera was removed before this command's frame")
 	errStopped  = errors.New("the element stopped before this command's frame")
 )
@@ -85,12 +87,14 @@ func (d *Desk) Submit(c command.Command, malformed error) (refusals []command.Ev
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	err := malformed
+	if to, _ := d.find(c.Camera); err == nil && (d.settled || to != nil && to.frames > 0) {
+		// A camera that has had a frame has been given all that was held for it, so this keeps the order.
+		return d.route(c)
+	}
 	if err == nil {
 		err = d.held.Add(c)
 	}
 	switch {
-	case err == nil && d.settled:
-		return d.routeHeld()
 	case err == nil:
 		return nil
 	case !d.running && len(d.early) < maxEarlyRefusals:
@@ -115,19 +119,32 @@ func (d *Desk) allReached(p phase) bool {
 func (d *Desk) routeHeld() (refusals []command.Event) {
 	d.settled = d.settled || d.playing && len(d.cameras) > 0 || d.allReached(ended)
 	for _, cmd := range d.held.Drain() {
-		c, err := d.find(cmd.Camera)
-		switch {
-		case err == nil:
-			cmd.Camera = c.name()
-			err = c.add(cmd)
-		case !d.settled && (cmd.Camera != "" || len(d.cameras) == 0):
-			err = d.held.Add(cmd)
-		}
-		if err != nil {
-			refusals = append(refusals, cmd.Reply(err))
-		}
+		refusals = append(refusals, d.route(cmd)...)
 	}
 	return refusals
+}
+
+func (d *Desk) route(cmd command.Command) (refusals []command.Event) {
+	c, err := d.find(cmd.Camera)
+	switch {
+	case err == nil:
+		cmd.Camera = c.name()
+		err = c.add(cmd)
+	case !d.settled && (cmd.Camera != "" || len(d.cameras) == 0):
+		err = d.held.Add(cmd)
+	}
+	if err != nil {
+		return []command.Event{cmd.Reply(err)}
+	}
+	return nil
+}
+
+// Find returns the camera that a command with that name would go to, or nil.
+func (d *Desk) Find(name string) *Camera {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	c, _ := d.find(name)
+	return c
 }
 
 // find returns the oldest camera of a name, or the only camera when the name is empty.

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -11,7 +12,7 @@ import (
 
 func begin(t *testing.T, d *Desk, name string) *Camera {
 	c := d.Add("pad", func() Settings { return Settings{Name: name} })
-	if _, err := c.Begin(); err != nil {
+	if _, err := c.Begin(func(command.Command) error { return errors.New("too old") }); err != nil {
 		t.Fatal(err)
 	}
 	return c

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -14,7 +15,7 @@ import (
 // A Property ties a GObject property to a Go variable.
 type Property struct {
 	Name, Blurb string
-	Value       any     // a *string, *bool, *int or *float64
+	Value       any     // a *string, *bool, *int or *float64; or a Record, which is read-only
 	Min, Max    float64 // the range of a number
 	Enum        *Enum   // the choices of a string, or nil for any text
 	Live        bool    // a change takes effect while playing, not at the next start
@@ -57,6 +58,8 @@ func (p Property) spec() *C.GParamSpec {
 		return C.g_param_spec_int(name, name, blurb, C.gint(p.Min), C.gint(p.Max), C.gint(*v), flags)
 	case *float64:
 		return C.g_param_spec_double(name, name, blurb, C.gdouble(p.Min), C.gdouble(p.Max), C.gdouble(*v), flags)
+	case Record:
+		return C.g_param_spec_boxed(name, name, blurb, C.gst_structure_get_type(), C.G_PARAM_READABLE)
 	}
 	panic(fmt.Sprintf("property %s has the unsupported type %T", p.Name, p.Value))
 }
@@ -104,6 +107,9 @@ func (p Property) Get() *glib.Value {
 	case *float64:
 		g = C.gstc_thread_value(C.G_TYPE_DOUBLE)
 		C.g_value_set_double(g, C.gdouble(*v))
+	case Record:
+		g = C.gstc_thread_value(C.gst_structure_get_type())
+		C.g_value_take_boxed(g, C.gconstpointer(structureOf(v.Name, reflect.ValueOf(v.Value))))
 	}
 	return glib.ValueFromNative(unsafe.Pointer(g))
 }

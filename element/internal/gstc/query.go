@@ -9,6 +9,7 @@ type QueryType uint32
 // The queries that the elements answer.
 const (
 	QueryAllocation QueryType = C.GST_QUERY_ALLOCATION
+	QueryLatency    QueryType = C.GST_QUERY_LATENCY
 	QueryCaps       QueryType = C.GST_QUERY_CAPS
 	QueryAcceptCaps QueryType = C.GST_QUERY_ACCEPT_CAPS
 )
@@ -50,13 +51,15 @@ func (q Query) ForbidCropMeta() {
 }
 
 // ReserveBuffers asks the sender of an allocation query for n more buffers, as far as each pool's maximum allows.
-func (q Query) ReserveBuffers(n int) {
+// It returns how many that is.
+func (q Query) ReserveBuffers(n int) (granted int) {
+	granted = n
 	if C.gst_query_get_n_allocation_pools(q.p) == 0 {
 		var caps *C.GstCaps
 		var info C.GstVideoInfo
 		C.gst_query_parse_allocation(q.p, &caps, nil)
 		if caps == nil || C.gst_video_info_from_caps(&info, caps) == 0 {
-			return
+			return granted
 		}
 		C.gst_query_add_allocation_pool(q.p, nil, C.guint(info.size), 0, 0)
 	}
@@ -64,13 +67,15 @@ func (q Query) ReserveBuffers(n int) {
 		var pool *C.GstBufferPool
 		var size, least, most C.guint
 		C.gst_query_parse_nth_allocation_pool(q.p, i, &pool, &size, &least, &most)
-		least += C.guint(n)
+		more := n
 		if most != 0 {
-			least = min(least, most)
+			more = max(min(n, int(most)-int(least)), 0)
 		}
-		C.gst_query_set_nth_allocation_pool(q.p, i, pool, size, least, most)
+		granted = min(granted, more)
+		C.gst_query_set_nth_allocation_pool(q.p, i, pool, size, least+C.guint(more), most)
 		if pool != nil {
 			C.gst_object_unref(C.gpointer(pool))
 		}
 	}
+	return granted
 }

@@ -6,14 +6,12 @@ import (
 	"sync"
 )
 
-// maxItems bounds a Lane against a stream of nothing but events.
-const maxItems = 64
+// maxEvents bounds a Lane against a stream of nothing but events.
+const maxEvents = 64
 
 // A Lane carries one stream's frames and events, in order, from its producer to one consumer. The producer waits
 // while it is full. A flush empties it at once and cancels the work on the item in hand.
 type Lane[T any] struct {
-	maxFrames int
-
 	mu      sync.Mutex
 	changed sync.Cond
 	items   []entry[T]
@@ -29,24 +27,29 @@ type entry[T any] struct {
 	frame bool
 }
 
-// New returns a Lane in which up to maxFrames frames wait.
-func New[T any](maxFrames int) *Lane[T] {
-	l := &Lane[T]{maxFrames: maxFrames}
+// New returns an empty Lane.
+func New[T any]() *Lane[T] {
+	l := new(Lane[T])
 	l.changed.L = &l.mu
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	return l
 }
 
-// PutFrame adds a frame when there is room. It returns false, and the frame stays the caller's, during a flush.
-func (l *Lane[T]) PutFrame(item T) bool { return l.put(entry[T]{item, true}) }
+// PutFrame adds a frame once fewer than room are waiting. It returns false, and the frame stays the caller's, during a
+// flush.
+func (l *Lane[T]) PutFrame(item T, room int) bool {
+	return l.put(entry[T]{item, true}, func() bool { return l.frames < room })
+}
 
 // PutEvent is PutFrame for an item that does not count as a frame.
-func (l *Lane[T]) PutEvent(item T) bool { return l.put(entry[T]{item, false}) }
+func (l *Lane[T]) PutEvent(item T) bool {
+	return l.put(entry[T]{item, false}, func() bool { return len(l.items)-l.frames < maxEvents })
+}
 
-func (l *Lane[T]) put(e entry[T]) bool {
+func (l *Lane[T]) put(e entry[T], fits func() bool) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.await(func() bool { return len(l.items) < maxItems && (!e.frame || l.frames < l.maxFrames) }) {
+	if !l.await(fits) {
 		return false
 	}
 	l.items = append(l.items, e)

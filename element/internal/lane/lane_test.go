@@ -9,7 +9,8 @@ import (
 
 func TestAFlushFreesTheProducerAndCancelsTheConsumer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, putDown := New[int](1), make(chan struct{})
+		l, putDown := New[int](), make(chan struct{})
+		putFrame := func(i int) bool { return l.PutFrame(i, 1) }
 		var handled, refused []int
 		go l.Consume(func(ctx context.Context, item int) {
 			if item == 0 {
@@ -19,7 +20,7 @@ func TestAFlushFreesTheProducerAndCancelsTheConsumer(t *testing.T) {
 			handled = append(handled, item)
 		})
 		go func() {
-			for i, put := range []func(int) bool{l.PutFrame, l.PutFrame, l.PutEvent, l.PutFrame} {
+			for i, put := range []func(int) bool{putFrame, putFrame, l.PutEvent, putFrame} {
 				if !put(i) {
 					refused = append(refused, i)
 				}
@@ -39,7 +40,7 @@ func TestAFlushFreesTheProducerAndCancelsTheConsumer(t *testing.T) {
 		}
 		close(putDown)
 		synctest.Wait()
-		if !l.PutFrame(5) || !l.Drain() || !slices.Equal(handled, []int{0, 5}) {
+		if !putFrame(5) || !l.Drain() || !slices.Equal(handled, []int{0, 5}) {
 			t.Errorf("handled %v", handled)
 		}
 		l.Close()

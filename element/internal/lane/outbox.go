@@ -40,13 +40,20 @@ func NewOutbox(limit int) *Outbox {
 	return &Outbox{limit: limit, wake: make(chan struct{}, 1)}
 }
 
-// Begin starts the stream with a first line, unless it is under way.
-func (o *Outbox) Begin(first []byte) {
+// Begin starts the stream with its first lines, or with a Gap if there are none, unless it is under way.
+func (o *Outbox) Begin(first ...[]byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.open && o.bytes+len(first) <= o.limit {
-		o.open = true
-		o.add(Post{Mark: Begin}, Post{Text: first})
+	if o.open || o.bytes >= o.limit {
+		return
+	}
+	o.open = true
+	o.add(Post{Mark: Begin})
+	for _, text := range first {
+		o.add(Post{Text: text})
+	}
+	if len(first) == 0 {
+		o.add(Post{Mark: Gap})
 	}
 }
 

@@ -1,0 +1,179 @@
+// Package fleet shares loaded models among all the elements of a process, and spreads cameras over them.
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"masktrack/engine"
+)
+
+var (
+	mu      sync.Mutex
+	members = map[key]*Member{}
+)
+
+// A key is the settings that must agree for an engine to be shared.
+type key struct {
+	model, device, precision, search string
+	threads, inputSize, maxObjects   int
+	noDownload                       bool
+	repeat                           int // how often the device came earlier in its list
+}
+
+// A Member is one engine of the fleet.
+type Member struct {
+	key    key
+	cancel context.CancelFunc
+	loaded chan struct{}
+	gone   chan struct{}
+
+	// These are set before loaded is closed.
+	Engine *engine.Engine
+	notes  []string
+	err    error
+
+	// Guarded by mu.
+	leases, cameras int
+}
+
+// A Lease is one element's use of an engine for each of its devices.
+type Lease struct{ Members []*Member }
+
+// Acquire starts loading the engines that a Config asks for, but for those that are there already. Its Device may be a
+// list, separated by commas. It fails only on settings that are wrong whatever the model is.
+func Acquire(c engine.Config) (*Lease, error) {
+	var configs []engine.Config
+	list := c.Device
+	for device := range strings.SplitSeq(list, ",") {
+		if c.Device = strings.TrimSpace(device); c.Device == "" && list != "" {
+			return nil, fmt.Errorf("the device list %q has an empty entry", list)
+		}
+		complete, err := c.Complete()
+		if err != nil {
+			return nil, err
+		}
+		configs = append(configs, complete)
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	l := new(Lease)
+	for _, c := range configs {
+		k := key{c.Model, c.Device, c.Precision, c.Search, c.Threads, c.InputSize, c.MaxObjects, c.NoDownload, 0}
+		for slices.Contains(l.Members, members[k]) {
+			k.repeat++
+		}
+		if members[k] == nil {
+			members[k] = launch(k, c)
+		}
+		members[k].leases++
+		l.Members = append(l.Members, members[k])
+	}
+	return l, nil
+}
+
+func launch(k key, c engine.Config) *Member {
+	ctx, cancel := context.WithCancel(context.Background())
+	m := &Member{key: k, cancel: cancel, loaded: make(chan struct{}), gone: make(chan struct{})}
+	c.Notify = func(text string) { m.notes = append(m.notes, text) }
+	go func() {
+		defer close(m.gone)
+		if m.load(ctx, c); m.err == nil {
+			<-ctx.Done()
+			m.Engine.Close()
+		}
+	}()
+	return m
+}
+
+func (m *Member) load(ctx context.Context, c engine.Config) {
+	defer close(m.loaded)
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.err = fmt.Errorf("internal error in masktrack: %v\n%s", cause, debug.Stack())
+		}
+		if m.err != nil { // the next element tries again
+			mu.Lock()
+			defer mu.Unlock()
+			m.retire()
+		}
+	}()
+	m.Engine, m.err = engine.Open(ctx, c)
+}
+
+func (m *Member) retire() {
+	if members[m.key] == m {
+		delete(members, m.key)
+	}
+}
+
+// Await waits for all the engines to load, and returns what the user should know of that.
+func (l *Lease) Await(ctx context.Context) (notes []string, err error) {
+	for _, m := range l.Members {
+		select {
+		case <-m.loaded:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if notes = append(notes, m.notes...); m.err != nil {
+			return notes, m.err
+		}
+	}
+	return notes, nil
+}
+
+// Release gives the engines up. The function that it returns waits until those that nobody else uses have closed.
+func (l *Lease) Release() (wait func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	var closing []*Member
+	for _, m := range l.Members {
+		if m.leases--; m.leases == 0 {
+			m.retire()
+			m.cancel()
+			closing = append(closing, m)
+		}
+	}
+	return func() {
+		for _, m := range closing {
+			<-m.gone
+		}
+	}
+}
+
+// A Camera is an engine's camera that counts towards its load until it is closed.
+type Camera struct {
+	*engine.Camera
+	Member int // an index into its Lease's
+	leave  func()
+}
+
+// NewCamera puts a camera on the engine that has the fewest, from all elements. Await must have succeeded.
+func (l *Lease) NewCamera(name string) *Camera {
+	mu.Lock()
+	defer mu.Unlock()
+	m := slices.MinFunc(l.Members, func(a, b *Member) int { return a.cameras - b.cameras })
+	m.cameras++
+	return &Camera{m.Engine.NewCamera(name), slices.Index(l.Members, m), sync.OnceFunc(func() {
+		mu.Lock()
+		defer mu.Unlock()
+		m.cameras--
+	})}
+}
+
+// Close is the engine's Camera.Close.
+func (c *Camera) Close() {
+	c.Camera.Close()
+	c.leave()
+}
+
+// Cameras counts the cameras on the engine.
+func (m *Member) Cameras() int {
+	mu.Lock()
+	defer mu.Unlock()
+	return m.cameras
+}

@@ -1,0 +1,107 @@
+package follow
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	"masktrack/engine/command"
+	"masktrack/engine/mask"
+)
+
+// A shot is a Frame with its own copy of the pixels.
+type shot struct {
+	Frame
+	store    []byte
+	take     int           // counts the Fresh frames up to this one
+	previous time.Duration // the pts before its own in a rising run of them, or mask.NoPTS
+	left     *mask.Frame   // the result that it left with
+}
+
+func (s *shot) size() image.Point { return image.Pt(s.Source.Width, s.Source.Height) }
+
+// A history is a camera's latest frames. It always has the very latest.
+type history struct {
+	shots   []*shot // with consecutive numbers
+	bytes   int
+	spare   []byte
+	take    int
+	lastPTS time.Duration
+}
+
+// maxShots bounds a history of tiny frames that come much faster than they would be shown.
+const maxShots = 4096
+
+func (h *history) takeSpare() (store []byte) {
+	store, h.spare = h.spare, nil
+	return store
+}
+
+// add forgets the shots that no longer fit, and keeps the memory of one that is not in use.
+func (h *history) add(s *shot, span time.Duration, limit int, inUse func(*shot) bool) {
+	if s.Fresh || len(h.shots) == 0 {
+		h.take, h.lastPTS = h.take+1, mask.NoPTS
+	}
+	s.take, s.previous = h.take, mask.NoPTS
+	if s.PTS != mask.NoPTS {
+		if h.lastPTS <= s.PTS {
+			s.previous = h.lastPTS
+		}
+		h.lastPTS = s.PTS
+	}
+	h.shots, h.bytes = append(h.shots, s), h.bytes+cap(s.store)
+	for old := h.shots[0]; old != s && (h.bytes > limit || s.Elapsed-old.Elapsed > span || len(h.shots) > maxShots); old = h.shots[0] {
+		h.shots[0], h.shots, h.bytes = nil, h.shots[1:], h.bytes-cap(old.store)
+		if !inUse(old) {
+			h.spare = old.store
+		}
+	}
+}
+
+func (h *history) newest() *shot { return h.shots[len(h.shots)-1] }
+
+// meant finds the frame that a command means, which is none later than the newest.
+func (h *history) meant(c command.Command) (*shot, error) {
+	oldest, what := h.shots[0], ""
+	switch {
+	case c.Frame != nil && *c.Frame >= oldest.Number:
+		return h.shots[*c.Frame-oldest.Number], nil
+	case c.Frame != nil:
+		what = fmt.Sprint("frame ", *c.Frame)
+	case c.PTS != nil:
+		for _, s := range slices.Backward(h.shots) {
+			if s.PTS >= *c.PTS && s.previous < *c.PTS {
+				return s, nil
+			}
+		}
+		what = fmt.Sprint("pts ", int64(*c.PTS))
+	default:
+		return h.newest(), nil
+	}
+	return nil, fmt.Errorf("%s is too old: the history goes back %.2f s, to frame %d; raise history or history-size to keep more",
+		what, (h.newest().Elapsed - oldest.Elapsed).Seconds(), oldest.Number)
+}
+
+// Shown returns the result of the latest frame that has left and that passes a test of its pts and running time. If
+// none does, it is that of the latest to leave.
+func (f *Follower) Shown(passes func(pts, running time.Duration) bool) (mask.Frame, bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.departed == nil {
+		return mask.Frame{}, false
+	}
+	for _, s := range slices.Backward(f.history.shots) {
+		if s.left != nil && s.take == f.departed.take && passes(s.PTS, s.Running) {
+			return *s.left, true
+		}
+	}
+	return *f.departed.left, true
+}
+
+// Flushed notes that no frame is on show until the next has left.
+func (f *Follower) Flushed() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.departed = nil
+}

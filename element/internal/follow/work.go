@@ -1,0 +1,152 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"masktrack/engine"
+	"masktrack/internal/scale"
+)
+
+var errClosed = errors.New("the camera was removed or stopped before the model came to this command")
+
+// A step is one frame's way through the model.
+type step struct {
+	errand
+	late    bool
+	options engine.Options
+	ctx     context.Context
+	cancel  context.CancelFunc
+	done    chan struct{}
+
+	engine.Result
+	err  error
+	took time.Duration
+}
+
+// work is the Follower's goroutine.
+func (f *Follower) work(ctx context.Context) {
+	defer close(f.done)
+	err := f.follow(ctx)
+	if ctx.Err() != nil {
+		err = errClosed
+	} else {
+		f.host.Fail(err) // before any Ticket hears of it, so that the cause is reported ahead of its effects
+	}
+	f.mu.Lock()
+	f.stopped = true
+	refusals := f.abandon(err)
+	if f.running != nil {
+		close(f.running.done)
+		f.running = nil
+	}
+	f.mu.Unlock()
+	f.host.Announce(refusals)
+}
+
+func (f *Follower) follow(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in masktrack: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	model, err := f.host.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	f.mu.Lock()
+	f.model = model
+	f.mu.Unlock()
+
+	var pace time.Duration
+	for ctx.Err() == nil {
+		busy, realtime := f.outlook()
+		if !busy {
+			select {
+			case <-f.wake:
+			case <-ctx.Done():
+			}
+			continue
+		}
+		var s *step
+		// A step with nothing to announce is concluded within its turn, so that the camera can compete for the next.
+		turn := func() (again bool) {
+			if s = f.choose(ctx, pace); s == nil {
+				return false
+			}
+			f.run(model, s)
+			if pace = s.took; s.err != nil || len(s.Events) > 0 {
+				return false
+			}
+			f.conclude(s)
+			s = nil
+			again, _ = f.outlook()
+			return again
+		}
+		if !realtime {
+			turn()
+		} else if err := model.TakeTurns(ctx, turn); err != nil {
+			return err
+		}
+		if s != nil {
+			f.host.Announce(s.Events)
+			if s.err != nil && s.ctx.Err() == nil {
+				return fmt.Errorf("camera %q, frame %d: %w", f.name, s.Number, s.err)
+			}
+			f.conclude(s)
+		}
+	}
+	return ctx.Err()
+}
+
+func (f *Follower) outlook() (busy, realtime bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.agenda.busy(), f.settings.Realtime
+}
+
+// choose returns nil if there is nothing to do after all. Pace is how long the last step took.
+func (f *Follower) choose(ctx context.Context, pace time.Duration) *step {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.settings.Realtime {
+		pace = 0
+	}
+	e, ok := f.agenda.next(&f.history, pace)
+	if !ok {
+		return nil
+	}
+	s := &step{errand: e, late: e.Number <= f.agenda.reached, options: f.settings.Options, done: make(chan struct{})}
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	if !s.late {
+		f.counts.Skipped += f.agenda.reach(e.shot)
+	}
+	f.running = s
+	return s
+}
+
+func (f *Follower) run(model Model, s *step) {
+	start := time.Now()
+	model.SetOptions(s.options)
+	s.Result, s.err = model.Track(s.ctx, engine.Frame{
+		Number: s.Number, PTS: s.PTS, Elapsed: s.Elapsed, Late: s.late, Commands: s.commands,
+		Width: s.Source.Width, Height: s.Source.Height, Picture: scale.Picture{Source: s.Source, Scaler: &f.scaler},
+	})
+	s.took = time.Since(start)
+}
+
+func (f *Follower) conclude(s *step) {
+	s.cancel()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	whole := s.err == nil && !s.late
+	if f.empty = whole && len(s.Result.Frame.Objects) == 0; whole {
+		f.publish(s.shot, s.Result.Frame.Objects)
+	}
+	f.running = nil
+	close(s.done)
+}

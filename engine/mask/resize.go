@@ -1,0 +1,44 @@
+package mask
+
+import (
+	"image"
+	"slices"
+)
+
+// Resized is the result for the same picture, stretched to another size.
+func (f Frame) Resized(size image.Point) Frame {
+	from := image.Pt(f.Width, f.Height)
+	if size == from {
+		return f
+	}
+	f.Width, f.Height, f.Objects = size.X, size.Y, slices.Clone(f.Objects)
+	for i, o := range f.Objects {
+		if o.Mask != nil {
+			f.Objects[i].Mask = resize(o.Mask, from, size)
+		}
+	}
+	return f
+}
+
+// resize samples a mask at the centre of each new pixel. A mask that falls between them keeps one pixel, so that a
+// visible object stays visible.
+func resize(m *Mask, from, to image.Point) *Mask {
+	box := image.Rect(
+		m.Box.Min.X*to.X/from.X, m.Box.Min.Y*to.Y/from.Y,
+		(m.Box.Max.X*to.X+from.X-1)/from.X, (m.Box.Max.Y*to.Y+from.Y-1)/from.Y)
+	pix := make([]byte, box.Dx()*box.Dy())
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		row := pix[(y-box.Min.Y)*box.Dx():]
+		for x := box.Min.X; x < box.Max.X; x++ {
+			p := image.Pt((2*x+1)*from.X/(2*to.X), (2*y+1)*from.Y/(2*to.Y))
+			if p.In(m.Box) {
+				row[x-box.Min.X] = m.Pix[(p.Y-m.Box.Min.Y)*m.Box.Dx()+p.X-m.Box.Min.X]
+			}
+		}
+	}
+	if resized := New(box, pix); resized != nil {
+		return resized
+	}
+	centre := box.Min.Add(box.Size().Div(2))
+	return New(image.Rectangle{Min: centre, Max: centre.Add(image.Pt(1, 1))}, []byte{255})
+}
