@@ -164,6 +164,8 @@ func TestNoCommandIsLeftUnanswered(t *testing.T) {
 	for _, name := range []string{"sink_1", "sink_2"} {
 		m.Request(name)
 	}
+	m.Set("history", "0")
+	rig.step()
 	rig.step()
 	m.Emit("command", seedLine("past", `,"camera":0,"frame":0`)+seedLine("ended", `,"camera":0`)+
 		seedLine("released", `,"camera":1`)+seedLine("stopped", `,"camera":2`)+seedLine("vague", ""))
@@ -173,7 +175,7 @@ func TestNoCommandIsLeftUnanswered(t *testing.T) {
 	m.Emit("command", seedLine("after", `,"camera":0`))
 	rig.SetState(gsttest.Null)
 	wantReplies(t, rig.Pipeline, map[string]string{
-		"past": "gone by", "ended": "ended", "released": "removed", "stopped": "stopped", "after": "ended",
+		"past": "too old", "ended": "ended", "released": "removed", "stopped": "stopped", "after": "ended",
 		"vague": `"camera" is needed`,
 	})
 	if slices.ContainsFunc(eventsOf(t, rig.Pipeline, command.Reply), func(e command.Event) bool { return e.OK }) {

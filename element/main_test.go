@@ -45,6 +45,12 @@ func video(n int) string {
 		"video/x-raw,format=I420,width=64,height=48,framerate=10/1", n)
 }
 
+// liveVideo is an endless live source of small frames.
+func liveVideo(rate int) string {
+	return fmt.Sprintf("videotestsrc is-live=true pattern=smpte75 horizontal-speed=1 ! "+
+		"video/x-raw,format=I420,width=64,height=48,framerate=%d/1", rate)
+}
+
 // out turns video into result lines, which linesOf(p, name) collects.
 func out(name string) string { return "maskenc ! fakesink name=" + name }
 

@@ -15,14 +15,15 @@ type trackSettings struct {
 	model, device, precision       string
 	search, mode                   string
 	threads, inputSize, maxObjects int
-	allowDownload, strict          bool
+	allowDownload, strict, overlap bool
+	fillHoles                      int
 
 	latency, maxAge, dropAfter, history, stallTimeout, statsInterval int // milliseconds
 	historySize                                                      int // MiB
 }
 
 var defaultTrackSettings = trackSettings{
-	model: engine.DefaultModel, allowDownload: true,
+	model: engine.DefaultModel, allowDownload: true, overlap: true,
 	device: "auto", precision: "auto", search: "auto", mode: "auto",
 	maxObjects: engine.DefaultMaxObjects,
 	latency:    200, maxAge: 3000, history: 2000, historySize: 128, stallTimeout: 2000, statsInterval: 5000,
@@ -57,6 +58,8 @@ func (s *trackSettings) properties() []gstc.Property {
 		{Name: "mode", Value: &s.mode, Enum: modeEnum, Blurb: "Which frames are tracked"},
 		{Name: "latency", Value: &s.latency, Max: 10_000, Blurb: "How long a frame waits for its own masks in realtime mode, in ms"},
 		{Name: "max-age", Value: &s.maxAge, Max: day, Live: true, Blurb: "How old masks may be and still be held, in ms"},
+		{Name: "fill-holes", Value: &s.fillHoles, Max: 1 << 30, Live: true, Blurb: "Fill holes in masks of up to so many pixels"},
+		{Name: "overlap", Value: &s.overlap, Live: true, Blurb: "Let a camera's masks overlap"},
 		{Name: "drop-after", Value: &s.dropAfter, Max: 7 * day, Live: true,
 			Blurb: "Drop an object that has been hidden for so long, in ms (0 = never)"},
 		{Name: "history", Value: &s.history, Max: 600_000, Live: true, Blurb: "How far back a command's frame may be, in ms"},
@@ -86,7 +89,10 @@ func (s trackSettings) isRealtime(live bool) bool {
 // following is how a camera's next frame is followed.
 func (r *run) following(s trackSettings, pad padSettings, p pace) follow.Settings {
 	return follow.Settings{
-		Options: engine.Options{Lasting: p.realtime, DropAfter: millis(s.dropAfter), Priority: float64(pad.priority)},
+		Options: engine.Options{
+			Lasting: p.realtime, DropAfter: millis(s.dropAfter), Priority: float64(pad.priority),
+			FillHoles: s.fillHoles, NoOverlap: !s.overlap,
+		},
 		History: millis(s.history), HistoryBytes: s.historySize << 20,
 		Realtime: p.realtime, Latency: millis(r.settings.latency), Room: p.room, MaxAge: millis(s.maxAge), MaxRate: pad.maxRate,
 	}

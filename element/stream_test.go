@@ -130,7 +130,8 @@ func TestATruncatedBufferIsAnError(t *testing.T) {
 	rig.Element("m").Emit("command", seedLine("a", ""))
 	rig.Element("in").Push(gsttest.NewBuffer(t, make([]byte, 100)))
 	wantText(t, rig.Failure(), `camera "0", frame 0`, "smaller than its caps")
-	wantReplies(t, rig.Pipeline, map[string]string{"a": "not tracked"})
+	rig.SetState(gsttest.Null)
+	wantReplies(t, rig.Pipeline, map[string]string{"a": "stopped"})
 }
 
 func TestAnUnlinkedSourcePadIsAnError(t *testing.T) {

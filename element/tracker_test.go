@@ -2,6 +2,7 @@ package element
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -57,6 +58,17 @@ func TestPropertiesKeepTheirValues(t *testing.T) {
 		{m, "mode", "auto", "every-frame"},
 		{m, "max-objects", "64", "5"},
 		{m, "strict", "false", "true"},
+		{m, "latency", "200", "50"},
+		{m, "max-age", "3000", "500"},
+		{m, "drop-after", "0", "60000"},
+		{m, "history", "2000", "0"},
+		{m, "history-size", "128", "1"},
+		{m, "stall-timeout", "2000", "0"},
+		{m, "stats-interval", "5000", "0"},
+		{m, "fill-holes", "0", "8"},
+		{m, "overlap", "true", "false"},
+		{pad, "max-rate", "0", "0.5"},
+		{pad, "priority", "1", "4"},
 		{pad, "camera", "3", "Tür"},
 		{pad, "seeds", "", "a:1,2"},
 		{o, "opacity", "", "0.25"},
@@ -83,7 +95,7 @@ func TestBadSettingsFailTheStateChange(t *testing.T) {
 		`device=abacus`:                         "abacus",
 		`precision=fp3`:                         "fp3",
 		`input-size=65`:                         "65",
-		`input-size=1024 max-objects=1000000`:   "max-objects",
+		`device=cpu,`:                           "empty entry",
 		`sink_1::seeds="a:1,2 a:3,4"`:           "used twice",
 		`sink_1::seeds="a:NaN,2" strict=false`:  "sink_1::seeds",
 		`sink_1::seeds="a:1,2;b:3,4" threads=1`: "spaces only",
@@ -98,6 +110,18 @@ func TestBadSettingsFailTheStateChange(t *testing.T) {
 			}
 			wantText(t, p.Failure(), want)
 		})
+	}
+}
+
+func TestAModelThatCannotBeLoadedIsOneError(t *testing.T) {
+	for _, source := range []string{video(-1), liveVideo(30)} {
+		p := launch(t, "%s ! TRACK input-size=1024 max-objects=1000000 %s ! fakesink", source, seedBox)
+		p.Start(gsttest.Playing)
+		wantText(t, p.Failure(), "max-objects")
+		p.SetState(gsttest.Null)
+		if errs := strings.Join(p.Messages(gsttest.Error), "\n"); strings.Count(errs, "max-objects") != 1 {
+			t.Errorf("errors: %s", errs)
+		}
 	}
 }
 

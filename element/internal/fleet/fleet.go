@@ -45,7 +45,7 @@ type Member struct {
 type Lease struct{ Members []*Member }
 
 // Acquire starts loading the engines that a Config asks for, but for those that are there already. Its Device may be a
-// list, separated by commas. It fails only on settings that are wrong whatever the model is.
+// list, separated by commas. It fails only on what can be told at once.
 func Acquire(c engine.Config) (*Lease, error) {
 	var configs []engine.Config
 	list := c.Device
@@ -53,11 +53,10 @@ func Acquire(c engine.Config) (*Lease, error) {
 		if c.Device = strings.TrimSpace(device); c.Device == "" && list != "" {
 			return nil, fmt.Errorf("the device list %q has an empty entry", list)
 		}
-		complete, err := c.Complete()
-		if err != nil {
+		if err := c.Check(); err != nil {
 			return nil, err
 		}
-		configs = append(configs, complete)
+		configs = append(configs, c)
 	}
 	mu.Lock()
 	defer mu.Unlock()
