@@ -23,14 +23,16 @@ type Decoded struct {
 type stills struct {
 	model    *sam2.Model
 	embed    *program
-	decode   map[int]*program // by the points in each prompt of a batch; 0 takes one prompt of any length
-	resident *Embedding       // the one on the device
+	decode   map[[2]int]*program // by batch and tokens
+	resident *Embedding          // the one on the device
 }
 
-// DecodeBatch is how many prompts of that many points Decode takes at once. Clicks and boxes come by the hundred, and
-// each length costs a session.
+// commonPoints is the most points in a prompt that has graphs of its own length. Clicks and boxes come by the hundred.
+const commonPoints = 2
+
+// DecodeBatch is how many prompts of that many points Decode takes at once.
 func (p Plan) DecodeBatch(points int) int {
-	if p.Batched && points <= 2 {
+	if p.Batched && points <= commonPoints {
 		return 16
 	}
 	return 1
@@ -44,7 +46,7 @@ func (r *Runner) Embed(row int) (*Embedding, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.embed, s.decode = p, map[int]*program{}
+		s.embed, s.decode = p, map[[2]int]*program{}
 	}
 	s.resident = nil
 	host[int64](l, sam2.FrameRows)[0] = int64(row)
@@ -100,11 +102,15 @@ func (r *Runner) Decode(e *Embedding, prompts [][]sam2.Point, out *Decoded) erro
 func (l *lane) decoder(prompts, points int) (p *program, err error) {
 	batch, count := l.Plan.DecodeBatch(points), l.model.Config.TokenCount(points)
 	if prompts == 1 {
-		batch, count, points = 1, graph.Any, 0
+		batch = 1
 	}
-	if p = l.stills.decode[points]; p == nil {
+	if points > commonPoints {
+		count = graph.Any
+	}
+	key := [2]int{batch, count}
+	if p = l.stills.decode[key]; p == nil {
 		p, err = l.prepareLate(func(s sam2.Shape) *graph.Graph { return l.stills.model.Decode(s, count) }, batch)
-		l.stills.decode[points] = p
+		l.stills.decode[key] = p
 	}
 	return p, err
 }
@@ -125,7 +131,7 @@ func (l *lane) prepareLate(build func(sam2.Shape) *graph.Graph, batch int) (*pro
 func (l *lane) allocStills() (err error) {
 	c, batch, float32s := &l.model.Config, l.Plan.DecodeBatch(1), graph.Float32.Size()
 	sizes := map[string]int{
-		sam2.StillPoints:  max(batch*c.TokenCount(2), c.TokenCount(l.MaxPoints)) * c.Vision.Hidden * float32s,
+		sam2.StillPoints:  max(batch*c.TokenCount(commonPoints), c.TokenCount(l.MaxPoints)) * c.Vision.Hidden * float32s,
 		sam2.StillLogits:  batch * c.Candidates() * l.window.Times(4).Tokens() * float32s,
 		sam2.StillQuality: batch * c.Candidates() * float32s,
 	}

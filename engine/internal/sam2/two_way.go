@@ -77,6 +77,12 @@ func (t *twoWay) forward(tokens, x, picture, positions *graph.Value) (outTokens,
 }
 
 func (a *tokenAttention) forward(q, k, v *graph.Value) *graph.Value {
+	switch {
+	case a.few(q, k):
+		return a.fewQueries(q, k, v)
+	case a.few(k, q):
+		return a.fewKeys(q, k, v)
+	}
 	return a.project.forward(a.query.forward(q).Attend(a.key.forward(k), a.value.forward(v), nil, a.heads))
 }
 
