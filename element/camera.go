@@ -34,6 +34,7 @@ type camera struct {
 	place      *dispatch.Camera
 	stream     atomic.Pointer[stream] // the latest; nil until the pads are first activated
 	carried    atomic.Bool            // a stream has reached the sink pad
+	clicks     clicks
 
 	live        atomic.Int32 // liveUnknown, liveYes or liveNo
 	realtime    atomic.Bool  // that of pace, for other threads
@@ -164,11 +165,14 @@ func (c *camera) sinkQuery(query gstc.Query) bool {
 }
 
 func (c *camera) srcQuery(query gstc.Query) bool {
-	if query.Type() != gstc.QueryLatency {
-		return c.src.ForwardQuery(query)
+	switch {
+	case query.Type() == gstc.QueryLatency:
+		c.answerLatency(query)
+		return true
+	case query.Asks(clicksQuery) && c.tracker.settings().navigation:
+		return true
 	}
-	c.answerLatency(query)
-	return true
+	return c.src.ForwardQuery(query)
 }
 
 func (c *camera) srcEvent(event gstc.Event) bool {
@@ -179,6 +183,8 @@ func (c *camera) srcEvent(event gstc.Event) bool {
 		return true
 	case gstc.EventLatency:
 		c.sinkLatency.Store(int64(event.Latency()))
+	case gstc.EventNavigation:
+		c.navigate(event)
 	case gstc.EventReconfigure:
 		if s := c.stream.Load(); s != nil {
 			s.relinked()

@@ -16,6 +16,7 @@ type trackSettings struct {
 	search, mode                   string
 	threads, inputSize, maxObjects int
 	allowDownload, strict, overlap bool
+	navigation                     bool
 	fillHoles                      int
 
 	latency, maxAge, dropAfter, history, stallTimeout, statsInterval int // milliseconds
@@ -23,7 +24,7 @@ type trackSettings struct {
 }
 
 var defaultTrackSettings = trackSettings{
-	model: engine.DefaultModel, allowDownload: true, overlap: true,
+	model: engine.DefaultModel, allowDownload: true, overlap: true, navigation: true,
 	device: "auto", precision: "auto", search: "auto", mode: "auto",
 	maxObjects: engine.DefaultMaxObjects,
 	latency:    200, maxAge: 3000, history: 2000, historySize: 128, stallTimeout: 2000, statsInterval: 5000,
@@ -69,6 +70,7 @@ func (s *trackSettings) properties() []gstc.Property {
 		{Name: "stats-interval", Value: &s.statsInterval, Max: day, Live: true, Blurb: "The time between stats events, in ms (0 = none)"},
 		{Name: "max-objects", Value: &s.maxObjects, Min: 1, Max: 1 << 20,
 			Blurb: "Object slots allocated at start, shared by all cameras"},
+		{Name: "navigation", Value: &s.navigation, Live: true, Blurb: "Seed, refine and drop objects by clicks in the video's window"},
 		{Name: "strict", Value: &s.strict, Live: true, Blurb: "A refused command is an error, not a warning"},
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"masktrack/element/internal/pointer"
 )
 
+// EventNavigation is what a window sends upstream of its mouse and keyboard.
+const EventNavigation EventType = C.GST_EVENT_NAVIGATION
+
 // Navigation reads a navigation event of the mouse or keyboard. For any other event it returns false.
 func (e Event) Navigation() (event pointer.Event, ok bool) {
 	var x, y C.gdouble
