@@ -47,7 +47,8 @@ func (l Layout) Start(slot int) Bank {
 	return Bank{start(seed.Memory, l.Memories), start(seed.Pointer, l.Pointers)}
 }
 
-// Read lists what the next frame attends to: the seed, and then the newest first.
+// Read lists what the next frame attends to: the seed, and then the newest first. Ordinary frames from before a
+// correction are left out: they show the mistake, and would bring it back.
 func (b *Bank) Read() (memories, pointers []Record) { return b.memories.read(), b.pointers.read() }
 
 // Next is where the next frame is written. Nothing that Read lists is there.
@@ -83,7 +84,16 @@ type shelf struct {
 	rest []Record // the newest first; never changed in place
 }
 
-func (s *shelf) read() []Record { return append([]Record{s.seed}, s.rest...) }
+func (s *shelf) read() []Record {
+	records, outdated := append(make([]Record, 0, s.size), s.seed), false
+	for _, r := range s.rest {
+		if r.Prompted || !outdated {
+			records = append(records, r)
+		}
+		outdated = outdated || r.Prompted
+	}
+	return records
+}
 
 func (s *shelf) next() int {
 	entry := s.seed.Entry + 1

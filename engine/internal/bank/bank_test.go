@@ -87,13 +87,23 @@ func TestTheLatestCorrectionsStay(t *testing.T) {
 	r := newRig(t)
 	r.track(1, 29)
 	r.correct(30)
-	r.track(31, 49)
+	r.track(31, 31)
+	r.expect("0*:32 31:1 30*:2")
+	r.track(32, 49)
 	r.expect("0*:50 49:1 48:2 47:3 46:4 45:5 30*:20")
 	r.correct(50)
 	r.track(51, 59)
 	r.correct(60)
 	r.track(61, 69)
 	r.expect("0*:70 69:1 68:2 67:3 66:4 60*:10 50*:20")
+}
+
+func TestAFrameIsCorrectedAgainFromWhatCameBeforeIt(t *testing.T) {
+	r := newRig(t)
+	r.track(1, 2)
+	r.correct(3)
+	r.Forget(3)
+	r.expect("0*:3 2:1 1:2")
 }
 
 func TestACorrectionInThePastForgetsWhatFollowed(t *testing.T) {

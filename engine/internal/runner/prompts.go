@@ -48,16 +48,6 @@ func (r *Runner) Refine(t Target, corrections [][]sam2.Point) error {
 	return l.memorizePrompted(t, nil, t.bank.Next())
 }
 
-// correct applies each correction to what was found before it.
-func (l *lane) correct(t Target, corrections [][]sam2.Point, tracked bool) error {
-	for _, points := range corrections {
-		if err := l.decode(t, question{points: points, previous: t.Logits, tracked: tracked}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // A question is one run of the prompt graph.
 type question struct {
 	points   []sam2.Point

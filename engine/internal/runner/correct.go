@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"masktrack/engine/internal/sam2"
+)
+
+// A correction is first decoded as SAM 2 does it. But a bank of frames that all agree outweighs a click, which then makes
+// a pinhole at most. So a mask that does not heed its points is decoded again without the bank, and if that fails too,
+// the thing under the click is added to it or cut from it.
+
+// How far a logit under a click must be on the click's side. A pinhole gets less than the first.
+const (
+	heededWithBank = 3
+	heededWithout  = 1
+)
+
+// correct applies each correction to what was found before it.
+func (l *lane) correct(t Target, corrections [][]sam2.Point, tracked bool) error {
+	for _, points := range corrections {
+		if err := l.insist(t, points, tracked); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lane) insist(t Target, points []sam2.Point, tracked bool) error {
+	logits := slices.Clone(t.Logits)
+	box, clicks := splitBox(points)
+	if err := l.decode(t, question{points: points, previous: logits, tracked: tracked}); err != nil {
+		return err
+	}
+	if t.fills(box) && t.heeds(clicks, heededWithBank) {
+		return nil
+	}
+	if err := l.decodeWithoutBank(t, points, logits); err != nil || t.heeds(clicks, heededWithout) {
+		return err
+	}
+	if box != nil {
+		copy(logits, t.Logits)
+	}
+	if err := l.edit(t, clicks, logits); err != nil {
+		return err
+	}
+	err := l.decodeWithoutBank(t, points, logits) // for a pointer and a score that go with the mask
+	copy(t.Logits, logits)
+	return err
+}
+
+// decodeWithoutBank lets the box round the previous mask say which object is meant, unless the points have their own.
+func (l *lane) decodeWithoutBank(t Target, points []sam2.Point, previous []float32) error {
+	copy(t.Logits, previous)
+	around := t.corners()
+	if around == nil {
+		return l.decode(t, question{points: points})
+	}
+	if box, _ := splitBox(points); box == nil {
+		points = append(around, points...)
+	}
+	return l.decode(t, question{points: points, previous: previous})
+}
+
+// edit adds to the logits, or cuts from them, what each of the latest clicks that they go against would select alone.
+func (l *lane) edit(t Target, clicks []sam2.Point, logits []float32) error {
+	const latest = 4 // bounds the time that a step can take
+	for _, click := range clicks[max(len(clicks)-latest, 0):] {
+		if t.agreement(logits, click) > 0 {
+			continue
+		}
+		if err := l.decode(t, question{points: []sam2.Point{{X: click.X, Y: click.Y, Label: sam2.On}}}); err != nil {
+			return err
+		}
+		for i, part := range t.Logits {
+			if click.Label == sam2.On {
+				logits[i] = max(logits[i], part)
+			} else {
+				logits[i] = min(logits[i], -part)
+			}
+		}
+	}
+	return nil
+}
+
+func splitBox(points []sam2.Point) (box, clicks []sam2.Point) {
+	if len(points) > 0 && points[0].Label == sam2.TopLeft {
+		return points[:2], points[2:]
+	}
+	return nil, points
+}
+
+// corners is the box round what was last found, in the view's pixels: nil if nothing.
+func (o *Object) corners() []sam2.Point {
+	m := o.maskOn(image.Rectangle{Max: o.View.Size()})
+	if m == nil {
+		return nil
+	}
+	return []sam2.Point{
+		{X: float64(m.Box.Min.X), Y: float64(m.Box.Min.Y), Label: sam2.TopLeft},
+		{X: float64(m.Box.Max.X), Y: float64(m.Box.Max.Y), Label: sam2.BottomRight},
+	}
+}
+
+// fills reports whether what was last found has about the edges of a box, if there is one.
+func (o *Object) fills(box []sam2.Point) bool {
+	const slack = 0.1
+	return box == nil || slices.EqualFunc(o.corners(), box, func(a, b sam2.Point) bool {
+		return math.Abs(a.X-b.X) <= slack*(box[1].X-box[0].X) && math.Abs(a.Y-b.Y) <= slack*(box[1].Y-box[0].Y)
+	})
+}
+
+func (o *Object) heeds(clicks []sam2.Point, least float32) bool {
+	return !slices.ContainsFunc(clicks, func(click sam2.Point) bool { return o.agreement(o.Logits, click) < least })
+}
+
+// agreement is how far the logit under a click is on its side.
+func (o *Object) agreement(logits []float32, click sam2.Point) float32 {
+	size := o.View.Size().Div(4)
+	logit := logits[min(int(click.Y/4), size.Y-1)*size.X+min(int(click.X/4), size.X-1)]
+	if click.Label == sam2.Off {
+		return -logit
+	}
+	return logit
+}
