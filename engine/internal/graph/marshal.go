@@ -82,7 +82,7 @@ func (v *Value) marshal() message {
 	for _, d := range v.Shape {
 		dim := message{}.int(1, d)
 		if d == Any {
-			dim = message{}.text(2, "any")
+			dim = message{}.text(2, "any_"+v.Name) // the runtime takes dimensions of one name to be equal
 		}
 		shape = shape.bytes(1, dim)
 	}

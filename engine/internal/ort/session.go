@@ -1,6 +1,7 @@
 package ort
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -15,6 +16,8 @@ type Provider struct {
 	CUDA   bool
 	GPU    int
 	Stream uintptr // the CUDA stream that all work is queued on
+
+	OpenVINO string // its name for a device, such as CPU or GPU.1
 }
 
 // Options are a session's settings.
@@ -27,58 +30,102 @@ type Options struct {
 
 // A Session is a graph that is ready to run, with tensors bound to its inputs and outputs.
 type Session struct {
-	name    string
-	session *onnx.DynamicAdvancedSession
-	inputs  int
-	places  map[string]int
-	values  []onnx.Value // the inputs, then the outputs
+	name   string
+	parts  []part // one, but for OpenVINO
+	values map[string]onnx.Value
 }
 
-// NewSession prepares a graph. Load must have succeeded.
-func NewSession(g *graph.Graph, o Options) (*Session, error) {
-	options, err := o.native()
-	if err != nil {
-		return nil, err
-	}
-	defer destroy(options)
+type part struct {
+	*onnx.DynamicAdvancedSession
+	inputs, outputs []string
+}
 
-	s := &Session{name: g.Name, inputs: len(g.Inputs), places: map[string]int{}}
-	var names []string
-	for i, v := range append(g.Inputs[:s.inputs:s.inputs], g.Outputs...) {
-		names, s.places[v.Name] = append(names, v.Name), i
+// NewSession prepares a graph. Load must have succeeded. For OpenVINO it makes the graph's weights constants.
+func NewSession(g *graph.Graph, o Options) (*Session, error) {
+	s, graphs := &Session{name: g.Name, values: map[string]onnx.Value{}}, []*graph.Graph{g}
+	if o.Provider.OpenVINO != "" {
+		graphs = cutForOpenVINO(g)
 	}
-	s.values = make([]onnx.Value, len(names))
-	s.session, err = onnx.NewDynamicAdvancedSessionWithONNXData(g.Marshal(), names[:s.inputs], names[s.inputs:], options)
-	if err != nil {
-		return nil, fmt.Errorf("preparing the %s graph: %w", g.Name, err)
+	for i, g := range graphs {
+		o := o
+		if o.Provider.OpenVINO != "" && i != computing {
+			o = Options{Threads: 1} // they only copy, and a pool of threads would fight OpenVINO's
+		}
+		if len(g.Nodes) == 0 {
+			continue
+		}
+		if err := s.add(g, o); err != nil {
+			s.Close()
+			return nil, fmt.Errorf("preparing the %s graph: %w", g.Name, err)
+		}
 	}
 	return s, nil
 }
 
+func (s *Session) add(g *graph.Graph, o Options) error {
+	options, err := o.native()
+	if err != nil {
+		return err
+	}
+	defer destroy(options)
+	p := part{inputs: names(g.Inputs), outputs: names(g.Outputs)}
+	if p.DynamicAdvancedSession, err = onnx.NewDynamicAdvancedSessionWithONNXData(g.Marshal(), p.inputs, p.outputs, options); err == nil {
+		s.parts = append(s.parts, p)
+	}
+	return err
+}
+
+func names(values []*graph.Value) (out []string) {
+	for _, v := range values {
+		out = append(out, v.Name)
+	}
+	return out
+}
+
 // Bind sets an input or output. The session takes the tensor over.
 func (s *Session) Bind(name string, t *Tensor) {
-	place := &s.values[s.places[name]]
-	if *place != nil {
-		destroy(*place)
+	if old := s.values[name]; old != nil {
+		destroy(old)
 	}
-	*place = t
+	s.values[name] = t
 }
 
 // Run runs the graph. Everything must be bound.
 func (s *Session) Run() error {
-	if err := s.session.Run(s.values[:s.inputs], s.values[s.inputs:]); err != nil {
-		return fmt.Errorf("the %s graph failed: %w", s.name, err)
+	passed := map[string]onnx.Value{} // from part to part; the binding allocates them
+	defer destroyAll(passed)
+	find := func(names []string) []onnx.Value {
+		values := make([]onnx.Value, len(names))
+		for i, name := range names {
+			values[i] = cmp.Or(s.values[name], passed[name])
+		}
+		return values
+	}
+	for _, p := range s.parts {
+		outputs := find(p.outputs)
+		if err := p.Run(find(p.inputs), outputs); err != nil {
+			return fmt.Errorf("the %s graph failed: %w", s.name, err)
+		}
+		for i, name := range p.outputs {
+			if s.values[name] == nil {
+				passed[name] = outputs[i]
+			}
+		}
 	}
 	return nil
 }
 
 // Close releases the session and its tensors.
 func (s *Session) Close() {
-	destroy(s.session)
-	for _, v := range s.values {
-		if v != nil {
-			destroy(v)
-		}
+	for _, p := range s.parts {
+		destroy(p)
+	}
+	destroyAll(s.values)
+}
+
+func destroyAll(values map[string]onnx.Value) {
+	for _, v := range values {
+		destroy(v)
 	}
 }
 
@@ -105,9 +152,12 @@ func (o Options) native() (*onnx.SessionOptions, error) {
 	if o.Profile != "" {
 		err = errors.Join(err, options.EnableProfiling(o.Profile))
 	}
-	if o.Provider.CUDA {
+	switch {
+	case o.Provider.CUDA:
 		err = errors.Join(err, options.SetIntraOpNumThreads(1), o.appendCUDA(options))
-	} else {
+	case o.Provider.OpenVINO != "":
+		err = errors.Join(err, options.SetIntraOpNumThreads(1), o.appendOpenVINO(options))
+	default:
 		// A memory pattern is kept for each input shape, and does not fit banks whose length varies.
 		err = errors.Join(err, options.SetIntraOpNumThreads(o.Threads), options.SetMemPattern(false))
 	}
