@@ -16,12 +16,13 @@ const (
 
 // Config says which model to run, and how. The zero value is ready to use.
 type Config struct {
-	// Model is a published model's name, or a folder with a config.json and a model.safetensors.
+	// Model is a published model's name, or a folder that transformers' save_pretrained wrote.
 	Model string
 	// NoDownload makes it an error that a published model is not on disk yet.
 	NoDownload bool
 
-	// Device is "auto", "cpu", "cuda" or "cuda:N". Auto takes the first GPU if it works, and else the CPU.
+	// Device is "auto", "cpu", "cuda", "cuda:N", "openvino" or "openvino:NAME", with OpenVINO's name for a device, such
+	// as CPU or GPU. Auto takes the first NVIDIA GPU if it works, and else the CPU.
 	Device string
 	// Precision is "auto", "fp32" or "fp16". Auto is fp16 on a GPU that passes the self-test in it, and else fp32.
 	Precision string
@@ -29,10 +30,10 @@ type Config struct {
 	Threads int
 
 	// Search is "whole", the published model on the whole picture; "near", a window that follows each object; or "auto",
-	// which is near unless InputSize is set.
+	// which is near unless InputSize is set. EdgeTAM has only whole.
 	Search string
-	// InputSize is the side of the model's picture, a multiple of 32; for near, of its largest window. By default it is
-	// what the model was trained on (1024), and for near 9/16 of that.
+	// InputSize is the side of the model's picture, a multiple of 32 (for EdgeTAM, of 256); for near, of its largest
+	// window. By default it is what the model was trained on (1024), and for near 9/16 of that.
 	InputSize int
 	// MaxObjects is how many objects can be tracked at once, over all cameras. Their memory is reserved by Open.
 	MaxObjects int
@@ -63,11 +64,7 @@ func (c Config) complete() (Config, error) {
 	c.Model = cmp.Or(c.Model, DefaultModel)
 	c.Device = cmp.Or(c.Device, auto)
 	c.Precision = cmp.Or(c.Precision, auto)
-	if cmp.Or(c.Search, auto) == auto {
-		if c.Search = near; c.InputSize != 0 {
-			c.Search = whole
-		}
-	}
+	c.Search = cmp.Or(c.Search, auto)
 	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
 	c.MaxObjects = cmp.Or(c.MaxObjects, DefaultMaxObjects)
 	if c.Notify == nil {
@@ -75,14 +72,16 @@ func (c Config) complete() (Config, error) {
 	}
 	_, isGPU := c.gpu()
 	switch {
-	case !isGPU && c.Device != cpu:
-		return c, fmt.Errorf("device %q is unknown: use auto, cpu, cuda or cuda:N", c.Device)
+	case !isGPU && c.Device != cpu && c.openVINODevice() == "":
+		return c, fmt.Errorf("device %q is unknown: use auto, cpu, cuda, cuda:N, openvino, openvino:CPU, openvino:GPU or openvino:GPU.N", c.Device)
 	case c.Precision != auto && c.Precision != fp16 && c.Precision != fp32:
 		return c, fmt.Errorf("precision %q is unknown: use auto, fp32 or fp16", c.Precision)
-	case c.Search != near && c.Search != whole:
+	case c.Search != auto && c.Search != near && c.Search != whole:
 		return c, fmt.Errorf("search %q is unknown: use auto, whole or near", c.Search)
 	case c.Precision == fp16 && c.Device == cpu:
 		return c, fmt.Errorf("precision %s needs a GPU: use fp32 or auto on the CPU", fp16)
+	case c.Precision == fp16 && !isGPU:
+		return c, fmt.Errorf("precision %s needs device=cuda: use fp32 or auto with OpenVINO", fp16)
 	case c.Threads < 0 || c.Threads > maxThreads:
 		return c, fmt.Errorf("threads is %d: use 1 to %d, or 0 for all cores", c.Threads, maxThreads)
 	case c.MaxObjects < 0 || c.MaxObjects > maxMaxObjects:

@@ -33,6 +33,9 @@ func runnerOptions(model *sam2.Model, c Config) runner.Options {
 
 // openDevice opens the device that the Config asks for.
 func openDevice(model *sam2.Model, c Config) (*device, error) {
+	if c.openVINODevice() != "" {
+		return openOpenVINO(model, c)
+	}
 	index, wanted := c.gpu()
 	if !wanted {
 		return openCPU(model, c, "device=cpu was asked for")
@@ -50,12 +53,16 @@ func openDevice(model *sam2.Model, c Config) (*device, error) {
 		}
 	}
 	if c.Device != auto {
-		return nil, fmt.Errorf("device=%s cannot be used: %w. Mend that, or set device=cpu", c.Device, err)
+		return nil, unusable(c, err)
 	}
 	if c.Precision == fp16 {
 		c.Notify("precision fp16 needs a GPU, so fp32 is used")
 	}
 	return openCPU(model, c, err.Error())
+}
+
+func unusable(c Config, cause error) error {
+	return fmt.Errorf("device=%s cannot be used: %w. Mend that, or set device=cpu", c.Device, cause)
 }
 
 func openCPU(model *sam2.Model, c Config, reason string) (*device, error) {

@@ -10,7 +10,7 @@ import (
 
 // A Finding is the state of one thing that an Engine needs.
 type Finding struct {
-	Subject  string // "runtime", "gpu" or "model"
+	Subject  string // "runtime", "gpu", "openvino" or "model"
 	Found    string // what is there, if it works
 	Problem  error  // or else what is wrong, and how to mend it
 	Optional bool   // the Config can do without it
@@ -29,6 +29,12 @@ func Diagnose(ctx context.Context, c Config) ([]Finding, error) {
 		if index, wanted := c.gpu(); wanted {
 			found, err := describeGPU(index)
 			findings = append(findings, Finding{Subject: "gpu", Found: found, Problem: err, Optional: c.Device == auto})
+		}
+		if name := c.openVINODevice(); name != "" {
+			_, err := findOpenVINO(name)
+			findings = append(findings, Finding{Subject: openVINO, Found: "its " + name + " is there", Problem: err})
+		} else if library.HasOpenVINO() {
+			findings = append(findings, Finding{Subject: openVINO, Found: "this runtime has it: set device=openvino to use it", Optional: true})
 		}
 	}
 

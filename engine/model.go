@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"masktrack/engine/internal/hub"
@@ -18,12 +19,10 @@ func Pull(ctx context.Context, name string, progress func(file string, done, tot
 	return files.Dir, err
 }
 
-// loadModel finds and reads the model, and settles the input size.
+// loadModel finds and reads the model, and settles the search and the input size.
 func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
-	if c.InputSize != 0 { // before a download, not after
-		if err := sam2.CheckSize(c.InputSize); err != nil {
-			return nil, hub.Model{}, err
-		}
+	if err := c.suits(c.expected()); err != nil { // before a download, not after
+		return nil, hub.Model{}, err
 	}
 	files, err := hub.Resolve(ctx, c.Model, hub.Options{NoDownload: c.NoDownload, Progress: c.Progress})
 	if err != nil {
@@ -33,8 +32,16 @@ func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
 	if err != nil {
 		return nil, files, fmt.Errorf("cannot use the model: %w. Copy the folder again as transformers saved it, or set model to %s", err, DefaultModel)
 	}
-	if err := sam2.CheckSize(model.Config.ImageSize); err != nil {
+	if err := model.Config.CheckSize(model.Config.ImageSize); err != nil {
 		return nil, files, fmt.Errorf("cannot use the model in %s, since its image_size is not an allowed input size: %w", files.Dir, err)
+	}
+	if err := c.suits(&model.Config); err != nil {
+		return nil, files, err
+	}
+	if c.Search == auto {
+		if c.Search = near; c.InputSize != 0 || model.Config.IsEdgeTAM() {
+			c.Search = whole
+		}
 	}
 	if c.InputSize == 0 && c.Search == near {
 		c.InputSize = search.DefaultSize(model.Config.ImageSize)
@@ -42,6 +49,25 @@ func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
 		c.InputSize = model.Config.ImageSize
 	}
 	return model, files, nil
+}
+
+// expected is what the model's name alone tells of it.
+func (c Config) expected() *sam2.Config {
+	if c.Model == hub.EdgeTAM {
+		return new(sam2.EdgeTAM())
+	}
+	return &sam2.Config{}
+}
+
+// suits reports whether the model can search as c asks.
+func (c Config) suits(model *sam2.Config) error {
+	if c.Search == near && model.IsEdgeTAM() {
+		return errors.New("search=near is not possible with EdgeTAM, whose memories are of whole pictures: use auto or whole, or a sam2.1 model")
+	}
+	if c.InputSize == 0 {
+		return nil
+	}
+	return model.CheckSize(c.InputSize)
 }
 
 // policy is how a Config that loadModel has settled searches.

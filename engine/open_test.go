@@ -31,9 +31,13 @@ func TestOpenRefusesBadSettings(t *testing.T) {
 	model := enginetest.Miniature(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	for want, c := range map[string]Config{
-		`device "gpu" is unknown`:                 {Model: model, Device: "gpu"},
-		`device "cuda:-1" is unknown`:             {Model: model, Device: "cuda:-1"},
-		"device=cuda:999 cannot be used":          {Model: model, Device: "cuda:999"},
+		`device "gpu" is unknown`:                  {Model: model, Device: "gpu"},
+		`device "cuda:-1" is unknown`:              {Model: model, Device: "cuda:-1"},
+		"device=cuda:999 cannot be used":           {Model: model, Device: "cuda:999"},
+		`device "openvino:TPU" is unknown`:         {Model: model, Device: "openvino:TPU"},
+		"precision fp16 needs device=cuda":         {Model: model, Precision: "fp16", Device: "openvino:GPU"},
+		"search=near is not possible with EdgeTAM": {Model: "edgetam", Search: "near"},
+		"input-size 384 is not allowed with EdgeTAM: use a multiple of 256 from 256 to 2048": {Model: "edgetam", InputSize: 384},
 		`precision "int8" is unknown`:             {Model: model, Precision: "int8"},
 		"precision fp16 needs a GPU":              {Model: model, Precision: "fp16", Device: "cpu"},
 		"threads is -1":                           {Model: model, Threads: -1},
@@ -65,7 +69,9 @@ func TestOpenNamesWhatIsWrongWithAModel(t *testing.T) {
 			return binary.LittleEndian.AppendUint32(b[:len(b)-4], math.Float32bits(float32(math.NaN())))
 		}, "it holds NaN"},
 		{sam2.ConfigFile, func(b []byte) []byte { return b[:40] }, "unexpected end of JSON"},
-		{sam2.ConfigFile, replace("sam2_video", "edgetam_video"), `model_type is "edgetam_video"`},
+		{sam2.ConfigFile, replace("sam2_video", "sam3_video"), `model_type is "sam3_video"`},
+		{sam2.ConfigFile, replace("sam2_video", "sam2"), "a model for still pictures"},
+		{sam2.ConfigFile, replace("sam2_video", "edgetam_video"), "architecture must be repvit_m1"},
 		{sam2.ConfigFile, replace(`"mlp_dim": 32`, `"mlp_dim": 48`), "has shape [32 32], but config.json calls for [48 32]"},
 		{sam2.ConfigFile, replace("[8, 4, 6, 3]", "[8, 4]"), "the trunk must have 4 stages"},
 		{sam2.ConfigFile, replace(`"relu"`, `"silu"`), "activations must be"},

@@ -19,9 +19,9 @@ from transformers import Sam2VideoConfig, Sam2VideoInferenceSession, Sam2VideoMo
 REPOSITORY, REVISION = "facebook/sam2.1-hiera-tiny", "de431c4043854a71d8101e17995dfe596bf101a5"
 SAMPLES, STRIDE = 48, 7919  # a prime stride visits every channel and all of the picture
 
-# Input size, kind of seed, frames. 256 pads Hiera's windows and 224 does not; 19 frames wrap both of the bank's rings.
+# Input size, kind of seed, frames. 256 pads Hiera's windows and 224 does not; 22 frames wrap both of the bank's rings.
 CASES = [
-    (256, "box", 19),
+    (256, "box", 22),
     (256, "click", 2),
     (256, "clicks", 2),
     (256, "mask", 2),
@@ -66,13 +66,19 @@ def by_token(feature: torch.Tensor, side: int, levels: int) -> torch.Tensor:
     return split.permute(*[axis for level in range(levels + 1) for axis in (level, levels + 1 + level)], -1)
 
 
-def load(size: int) -> Any:
-    config = Sam2VideoConfig.from_pretrained(REPOSITORY, revision=REVISION)
+def resize(config: Any, size: int) -> Any:
     config.image_size = config.prompt_encoder_config.image_size = size
     config.memory_attention_rope_feat_sizes = [size // 16] * 2
     config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
-    model = Sam2VideoModel.from_pretrained(REPOSITORY, revision=REVISION, config=config).eval()
+    return config
 
+
+def load(size: int, repository: str = REPOSITORY, revision: str = REVISION) -> Any:
+    config = resize(Sam2VideoConfig.from_pretrained(repository, revision=revision), size)
+    return unround(Sam2VideoModel.from_pretrained(repository, revision=revision, config=config).eval())
+
+
+def unround(model: Any) -> Any:
     # transformers rounds each memory to bfloat16 to save space. The comparison is of the fp32 network, so undo that.
     unrounded: list[torch.Tensor] = []
     encode: Callable[..., tuple[torch.Tensor, torch.Tensor]] = model._encode_new_memory
@@ -86,8 +92,8 @@ def load(size: int) -> Any:
     return model
 
 
-def run(size: int, kind: str, count: int) -> dict[str, Any]:
-    model = load(size)
+def run(size: int, kind: str, count: int, make: Callable[[int], Any] = load) -> dict[str, Any]:
+    model = make(size)
     session = Sam2VideoInferenceSession(video_height=size, video_width=size, dtype=torch.float32)
     slot, clicks = session.obj_id_to_idx(1), [] if kind == "mask" else points(size, kind)
     if kind == "mask":
@@ -102,7 +108,7 @@ def run(size: int, kind: str, count: int) -> dict[str, Any]:
         shown = kind != "hidden" or t not in HIDDEN_FRAMES
         model(inference_session=session, frame=picture(size, t, shown))
         out = session.output_dict_per_obj[slot]["non_cond_frame_outputs" if t else "cond_frame_outputs"][t]
-        stages = {"memory_bank": out["maskmem_features"], "pointer_bank": out["object_pointer"]}
+        stages = {"memory_bank": out.get("banked", out["maskmem_features"]), "pointer_bank": out["object_pointer"]}
         if t or kind != "mask":  # a drawn mask is its own result
             stages |= {"logits": out["pred_masks"], "score": out["object_score_logits"]}
         if t == 0:

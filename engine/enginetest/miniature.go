@@ -25,24 +25,29 @@ var miniatureConfig []byte
 // follow from the picture and the bank, but mean nothing: it is for tests of scheduling and load, never of accuracy.
 func Miniature(tb testing.TB) string {
 	tb.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	return invented(tb, miniatureConfig, func(name string, shape []int) []float32 { return invent(random, name, shape) })
+}
+
+func invented(tb testing.TB, config []byte, invent func(name string, shape []int) []float32) string {
+	tb.Helper()
 	Runtime(tb)
 	dir := tb.TempDir()
-	if err := writeMiniature(dir); err != nil {
+	if err := writeModel(dir, config, invent); err != nil {
 		tb.Fatal(err)
 	}
 	return dir
 }
 
-// writeMiniature invents each tensor as the loader asks for it.
-func writeMiniature(dir string) error {
-	config, err := sam2.ParseConfig(miniatureConfig)
+// writeModel invents each tensor as the loader asks for it.
+func writeModel(dir string, text []byte, invent func(name string, shape []int) []float32) error {
+	config, err := sam2.ParseConfig(text)
 	if err != nil {
 		return err
 	}
-	random := rand.New(rand.NewPCG(1, 2))
 	tensors := map[string]safetensors.TensorView{}
 	_, err = sam2.New(config, func(name string, shape []int) ([]float32, error) {
-		values := invent(random, name, shape)
+		values := invent(name, shape)
 		dims := make([]uint64, len(shape))
 		for i, d := range shape {
 			dims[i] = uint64(d)
@@ -58,7 +63,7 @@ func writeMiniature(dir string) error {
 	}
 	weights, err := safetensors.Serialize(tensors, nil)
 	return errors.Join(err,
-		os.WriteFile(filepath.Join(dir, sam2.ConfigFile), miniatureConfig, 0o644),
+		os.WriteFile(filepath.Join(dir, sam2.ConfigFile), text, 0o644),
 		os.WriteFile(filepath.Join(dir, sam2.WeightsFile), weights, 0o644))
 }
 

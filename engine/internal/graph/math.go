@@ -101,6 +101,11 @@ func (v *Value) Conv(weight, bias *Value, o ConvOptions) *Value {
 	return v.apply("Conv", attrs, []int{v.Dim(0), weight.Dim(0), side(v.Dim(2)), side(v.Dim(3))}, weight, bias)
 }
 
+// MeanOfPlanes averages v [batch, channels, height, width] to [batch, channels, 1, 1].
+func (v *Value) MeanOfPlanes() *Value {
+	return v.apply("GlobalAveragePool", nil, []int{v.Dim(0), v.Dim(1), 1, 1})
+}
+
 // Enlarge scales v [batch, channels, height, width] up by bilinear interpolation between pixel centres.
 func (v *Value) Enlarge(factor int) *Value {
 	shape := []int{v.Dim(0), v.Dim(1), v.Dim(2) * factor, v.Dim(3) * factor}

@@ -9,7 +9,11 @@ import (
 const (
 	configFile  = "config.json"
 	weightsFile = "model.safetensors"
+	indexFile   = weightsFile + ".index.json" // in its place, when the weights are cut into shards
 )
+
+// EdgeTAM is the name of the one published model that is not a SAM 2.1.
+const EdgeTAM = "edgetam"
 
 // A release is one pinned revision of a repository on the hub.
 type release struct {
@@ -21,12 +25,22 @@ type release struct {
 // A file is one file of a release, as it was published.
 type file struct {
 	name   string
-	size   int64
+	size   int64 // 0 if it is not known
 	sha256 string
 }
 
 // catalog holds the models that can be asked for by name.
 var catalog = map[string]release{
+	// Not Meta's account, which has only a pickle, but the conversion that transformers' documentation names. The hashes
+	// are those that other projects publish for this revision: see docs/models.md.
+	EdgeTAM: {
+		repository: "yonigozlan/EdgeTAM-hf",
+		revision:   "c266ce53b3fc00f0f495b583f6a116c4e57f53bb",
+		files: []file{
+			{configFile, 0, "0827d003132f67efc496928f4fe5dd4125fcac518950c4eabe1d1f85e245c82a"},
+			{weightsFile, 55_912_824, "8858f8e4757b0b96dab8763f296ecffd845efbbbf698f64163cfa20a63d5fff4"},
+		},
+	},
 	"sam2.1-tiny": {
 		repository: "facebook/sam2.1-hiera-tiny",
 		revision:   "de431c4043854a71d8101e17995dfe596bf101a5",

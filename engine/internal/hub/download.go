@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// largestConfig bounds a file whose size is not known.
+const largestConfig = 1 << 20
+
 var (
 	// stallTimeout is how long a server may stay silent.
 	stallTimeout = time.Minute
@@ -80,9 +83,9 @@ func attempt(ctx context.Context, from endpoint, r release, f file, path string,
 	}
 
 	// One byte more than was published is enough to fail the check, however long the answer would go on.
-	body := io.TeeReader(io.LimitReader(response.Body, f.size+1), &meter{report: func(done int64) {
+	body := io.TeeReader(io.LimitReader(response.Body, cmp.Or(f.size, largestConfig)+1), &meter{report: func(done int64) {
 		watchdog.Reset(stallTimeout)
-		if progress != nil {
+		if progress != nil && f.size > 0 {
 			progress(f.name, min(done, f.size), f.size)
 		}
 	}})

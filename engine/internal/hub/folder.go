@@ -27,7 +27,11 @@ func inFolder(path string) (Model, error) {
 	if err != nil {
 		return Model{}, fmt.Errorf("model folder: %w", err)
 	}
-	for _, name := range []string{configFile, weightsFile} {
+	weights := weightsFile
+	if _, err := os.Stat(filepath.Join(dir, indexFile)); err == nil {
+		weights = indexFile
+	}
+	for _, name := range []string{configFile, weights} {
 		info, err := os.Stat(filepath.Join(dir, name))
 		switch {
 		case errors.Is(err, fs.ErrNotExist), err == nil && !info.Mode().IsRegular():

@@ -30,14 +30,14 @@ func row[T any](l *lane, name string, i, width int) []T { return host[T](l, name
 
 // allocStores reserves the stores, if they leave room for the weights and the graphs' working memory.
 func (r *Runner) allocStores() (err error) {
-	const weightsAndSlack = 512 << 20
+	const slack = 360 << 20
 	workPerToken := 56 << 10 // elements, as measured on the CPU
 	if r.Plan.Batched {
 		workPerToken = 32 << 10 // an estimate: fused attention keeps no blocks of scores
 	}
 	c, float := &r.model.Config, r.Plan.Float.Size()
 	banks := r.bankRows() * c.MemoryChannels * float
-	need := weightsAndSlack + banks
+	need := slack + r.model.Parameters*float + banks
 	for _, l := range r.lanes {
 		for _, batch := range l.Batches {
 			need += batch * l.Tokens * workPerToken * float

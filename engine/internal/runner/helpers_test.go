@@ -18,18 +18,18 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func miniature(t testing.TB) *sam2.Model {
-	model, err := sam2.Load(enginetest.Miniature(t))
+func load(t testing.TB, dir string) *sam2.Model {
+	model, err := sam2.Load(dir)
 	must(t, err)
 	return model
 }
 
+func miniature(t testing.TB) *sam2.Model { return load(t, enginetest.Miniature(t)) }
+
 func realModel(t testing.TB) *sam2.Model {
 	files, err := hub.Resolve(t.Context(), enginetest.RealModel(t), hub.Options{NoDownload: true})
 	must(t, err)
-	model, err := sam2.Load(files.Dir)
-	must(t, err)
-	return model
+	return load(t, files.Dir)
 }
 
 func options(plan Plan, size int) Options {

@@ -57,7 +57,7 @@ func constraints(n graph.Node) map[string]*graph.Value {
 }
 
 func TestEveryOperatorHasACUDAKernel(t *testing.T) {
-	model, kernels := miniature(t), cudaKernels(t)
+	models, kernels := []*sam2.Model{miniature(t), load(t, enginetest.MiniatureEdgeTAM(t))}, cudaKernels(t)
 	var mu sync.Mutex
 	seen := map[string]bool{}
 	for i, plan := range CUDAPlans(9, graph.Float16, graph.Float32) {
@@ -83,7 +83,9 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 				}
 			}
 		}
-		open(t, model, o)
+		open(t, models[0], o)
+		o.Grids, o.Canvas, o.Memory = []sam2.Grid{sam2.GridFor(128)}, sam2.GridFor(128), &HostMemory{}
+		open(t, models[1], o)
 	}
 	if !seen[graph.Microsoft+" MultiHeadAttention T float16"] {
 		t.Error("the graphs were not looked at")

@@ -9,34 +9,49 @@ import (
 	"unsafe"
 
 	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/ort"
 	"masktrack/engine/internal/sam2"
 )
 
-// TestGraphsAgreeWithTransformers runs whole tracks, so each stage is also fed the errors of all before it.
-func TestGraphsAgreeWithTransformers(t *testing.T) {
-	model := realModel(t)
-	text, err := os.ReadFile(filepath.Join(enginetest.Root(t), "testdata", "reference.json"))
-	must(t, err)
-	var reference struct {
-		Stride int
-		Cases  []struct {
-			Size   int
-			Kind   string
-			Points [][3]float64
-			Frames []struct {
-				Shown  bool
-				Stages map[string][]float32
-			}
+// A reference is what testdata/reference.py or family.py recorded of one model.
+type reference struct {
+	Config json.RawMessage // of a model with random weights
+	Stride int
+	Cases  []struct {
+		Size   int
+		Kind   string
+		Points [][3]float64
+		Frames []struct {
+			Shown  bool
+			Stages map[string][]float32
 		}
 	}
-	must(t, json.Unmarshal(text, &reference))
-	if len(reference.Cases) == 0 {
+}
+
+func readReference(t *testing.T, name string) (r reference) {
+	text, err := os.ReadFile(filepath.Join(enginetest.Root(t), "testdata", name+".json"))
+	must(t, err)
+	must(t, json.Unmarshal(text, &r))
+	if len(r.Cases) == 0 {
 		t.Fatal("the reference has no cases")
 	}
+	return r
+}
 
+func TestGraphsAgreeWithTransformers(t *testing.T) {
+	readReference(t, "reference").check(t, realModel(t), ort.Provider{}, sam2.MaxSize)
+}
+
+// check runs the cases up to an input size. They are whole tracks, so each stage is also fed the errors of all before it.
+func (reference reference) check(t *testing.T, model *sam2.Model, provider ort.Provider, largest int) {
 	for _, c := range reference.Cases {
+		if c.Size > largest {
+			continue
+		}
 		t.Run(fmt.Sprint(c.Kind, "-", c.Size), func(t *testing.T) {
-			r := open(t, model, options(CPUPlan(), c.Size))
+			o := options(CPUPlan(), c.Size)
+			o.Provider = provider
+			r := open(t, model, o)
 			var prompt Prompt
 			for _, p := range c.Points {
 				prompt.Points = append(prompt.Points, sam2.Point{X: p[0], Y: p[1], Label: sam2.Label(p[2])})

@@ -105,7 +105,7 @@ func (r *Runner) Close() {
 
 // The bank store holds every memory's entry, each with room for the largest grid, and then every pointer's.
 
-func (r *Runner) largest() int { return r.Grids[len(r.Grids)-1].Tokens() }
+func (r *Runner) largest() int { return r.model.Config.MemoryTokens(r.Grids[len(r.Grids)-1]) }
 
 func (r *Runner) memoryRow(entry int) int { return entry * r.largest() }
 

@@ -21,9 +21,13 @@ type Config struct {
 	ImageSize int    `json:"image_size"`
 
 	Vision struct {
-		Hidden   int         `json:"fpn_hidden_size"`
-		TopDown  []int       `json:"fpn_top_down_levels"`
-		Backbone hieraConfig `json:"backbone_config"`
+		Hidden   int   `json:"fpn_hidden_size"`
+		TopDown  []int `json:"fpn_top_down_levels"`
+		Channels []int `json:"backbone_channel_list"` // of the trunk's stages, the last first
+		Backbone struct {
+			hieraConfig
+			timmConfig
+		} `json:"backbone_config"`
 	} `json:"vision_config"`
 
 	Prompt struct {
@@ -76,6 +80,8 @@ type Config struct {
 	FuserKernel           int     `json:"memory_fuser_kernel_size"`
 	FuserPadding          int     `json:"memory_fuser_padding"`
 	FuserActivation       string  `json:"memory_fuser_hidden_act"`
+
+	edgeTAMConfig
 }
 
 type hieraConfig struct {
@@ -95,27 +101,41 @@ type hieraConfig struct {
 	Activation   string  `json:"hidden_act"`
 }
 
-// stages is the number of Hiera's stages, at strides 4, 8, 16 and 32.
-const stages = 4
+// A rule is something that the graphs take for granted.
+type rule struct {
+	holds bool
+	text  string
+}
 
-// check refuses a network that the graphs would not compute faithfully. Sizes are checked against the weights.
-func (c *Config) check() error {
-	if c.ModelType != "sam2_video" {
-		return fmt.Errorf("model_type is %q, not \"sam2_video\"", c.ModelType)
-	}
-	h, d := &c.Vision.Backbone, &c.Decoder
-	perStage := func(list []int) bool { return len(list) == stages && slices.Min(list) > 0 }
+func perStage(list []int) bool { return len(list) == stages && slices.Min(list) > 0 }
+
+func (h *hieraConfig) rules() []rule {
 	pair := func(list []int, x int) bool { return slices.Equal(list, []int{x, x}) }
-	rules := []struct {
-		holds bool
-		text  string
-	}{
+	return []rule{
 		{perStage(h.Blocks) && perStage(h.Channels) && perStage(h.Heads) && perStage(h.Windows), "the trunk must have 4 stages"},
 		{perStage(h.Windows) && 8%h.Windows[0] == 0 && h.Windows[0]%2+h.Windows[1]%2+h.Windows[2]%2 == 0,
 			"window_size_per_stage must start with 2, 4 or 8, and be even but for the last"},
 		{pair(h.PatchKernel, 7) && pair(h.PatchStride, 4) && pair(h.PatchPadding, 3), "patches must have kernel 7, stride 4 and padding 3"},
 		{pair(h.QueryStride, 2) && h.PoolStages == 3, "queries must be pooled by 2 in 3 stages"},
 		{len(h.Background) == 2, "window_positional_embedding_background_size must have 2 numbers"},
+		{h.Activation == "gelu", "the trunk's hidden_act must be gelu"},
+	}
+}
+
+// check refuses a network that the graphs would not compute faithfully. Sizes are checked against the weights.
+func (c *Config) check() error {
+	d, family, activation, rules := &c.Decoder, "a SAM 2.1", c.AttentionActivation, c.Vision.Backbone.rules()
+	switch c.ModelType {
+	case sam2Type:
+	case edgeTAMType:
+		family, activation, rules = "an EdgeTAM", c.MLPActivation, c.edgeTAMRules()
+	case "sam2", "edgetam":
+		return fmt.Errorf("model_type is %q, a model for still pictures that has no memory to track with: "+
+			"save a Sam2VideoModel or an EdgeTamVideoModel", c.ModelType)
+	default:
+		return fmt.Errorf("model_type is %q, not %q or %q", c.ModelType, sam2Type, edgeTAMType)
+	}
+	rules = append(rules, []rule{
 		{slices.Equal(c.Vision.TopDown, []int{2, 3}), "fpn_top_down_levels must be [2, 3]"},
 		{c.AttentionHeads == 1 && c.AttentionDownsample == 1, "memory attention must have 1 head and a downsample rate of 1"},
 		{c.AttentionLayers > 0 && c.FuserLayers > 0 && d.Layers > 1 && d.IoUDepth > 1, "a count of layers is missing or too low"},
@@ -127,12 +147,12 @@ func (c *Config) check() error {
 		{c.DownsamplerStride == 2 && c.DownsamplerKernel == 2*c.DownsamplerPadding+1, "the mask downsampler must halve its input"},
 		{c.FuserKernel == 2*c.FuserPadding+1, "the memory fuser must keep its input's size"},
 		{c.theta() > 0, "rope_theta is missing"},
-		{c.AttentionActivation == "relu" && h.Activation == "gelu" && c.Prompt.Activation == "gelu" &&
+		{activation == "relu" && c.Prompt.Activation == "gelu" &&
 			c.DownsamplerActivation == "gelu" && c.FuserActivation == "gelu", "activations must be relu in memory attention and gelu elsewhere"},
-	}
+	}...)
 	for _, rule := range rules {
 		if !rule.holds {
-			return fmt.Errorf("not a SAM 2.1 network: %s", rule.text)
+			return fmt.Errorf("not %s network: %s", family, rule.text)
 		}
 	}
 	return nil
@@ -145,10 +165,14 @@ func (c *Config) theta() float64 {
 	return c.Theta
 }
 
-// CheckSize reports whether the model can work on pictures of that side.
-func CheckSize(size int) error {
-	if size < MinSize || size > MaxSize || size%SizeStep != 0 {
-		return fmt.Errorf("input-size %d is not allowed: use a multiple of %d from %d to %d", size, SizeStep, MinSize, MaxSize)
+// CheckSize reports whether the model can work on pictures of that side. The zero Config allows what any model does.
+func (c *Config) CheckSize(size int) error {
+	step, with := SizeStep, ""
+	if c.IsEdgeTAM() { // each local latent must get as many tokens
+		step, with = Stride*c.latentGrid().Width, " with EdgeTAM"
+	}
+	if size < MinSize || size > MaxSize || size%step != 0 {
+		return fmt.Errorf("input-size %d is not allowed%s: use a multiple of %d from %d to %d", size, with, step, max(MinSize, step), MaxSize/step*step)
 	}
 	return nil
 }

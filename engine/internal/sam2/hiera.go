@@ -8,13 +8,7 @@ import (
 	"masktrack/engine/internal/graph"
 )
 
-// ImageNet's channel statistics, by which the model's input is normalised.
-var (
-	pixelMean      = [3]float32{0.485, 0.456, 0.406}
-	pixelDeviation = [3]float32{0.229, 0.224, 0.225}
-)
-
-// hiera is the image encoder's trunk: four stages of windowed attention, each on a grid half as fine.
+// hiera is SAM 2.1's trunk: four stages of windowed attention, each on a grid half as fine.
 type hiera struct {
 	config     *hieraConfig
 	patches    conv
@@ -87,7 +81,6 @@ func loadHieraBlock(w weights, c *hieraConfig, from, stage int) hieraBlock {
 	return b
 }
 
-// forward takes uint8 pixels [B, height, width, 3] to the output of each stage.
 func (h *hiera) forward(pixels *graph.Value, w Window, form Attention) (levels [stages]tokens) {
 	x := h.embed(pixels, w)
 	for stage, blocks := range h.stages {
@@ -101,13 +94,7 @@ func (h *hiera) forward(pixels *graph.Value, w Window, form Attention) (levels [
 
 func (h *hiera) embed(pixels *graph.Value, w Window) tokens {
 	g := pixels.Graph()
-	var scale, offset [3]float32
-	for i := range 3 {
-		scale[i], offset[i] = 1/(255*pixelDeviation[i]), -pixelMean[i]/pixelDeviation[i]
-	}
-	// The mean cannot be folded into the convolution, which pads with zeros.
-	x := channelsFirst(pixels.Float()).Mul(g.Floats(scale[:], 3, 1, 1)).Add(g.Floats(offset[:], 3, 1, 1))
-	x = channelsLast(h.patches.forward(x)) // [B, height/4, width/4, channels]
+	x := channelsLast(h.patches.forward(normalise(pixels))) // [B, height/4, width/4, channels]
 
 	grid := Grid{x.Dim(1), x.Dim(2)}
 	x = x.Reshape(x.Dim(0), grid.Tokens(), h.patches.out)

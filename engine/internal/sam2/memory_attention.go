@@ -58,7 +58,7 @@ func loadMemoryAttention(root weights, c *Config, noMask []float32) memoryAttent
 			query:     cross.linear("q_proj", width, width),
 			key:       cross.linear("k_proj", narrow, width),
 			value:     cross.linear("o_proj", width, width).after(cross.linear("v_proj", narrow, width)),
-			mlp:       perceptron{w.linear("linear1", width, c.AttentionMLP), w.linear("linear2", c.AttentionMLP, width)},
+			mlp:       loadAttentionMLP(w, c),
 		})
 	}
 	return m
@@ -106,12 +106,14 @@ func (m *memoryAttention) begin(features *graph.Value, s Shape) (stream, query *
 
 // finish does the rest for each object: [B, N, C].
 func (m *memoryAttention) finish(x, query *graph.Value, bank recall, s Shape) *graph.Value {
-	r := m.rotary(x.Graph(), s)
+	r, onKeys := m.rotary(x.Graph(), s), s
+	onKeys.Window = m.config.keyWindow(s.Window)
+	keyRotary := m.rotary(x.Graph(), onKeys)
 	for i, layer := range m.layers {
 		if i > 0 {
 			x, query = layer.ask(x, r, s.Attention)
 		}
-		keys := r.turn(layer.key.forward(bank.keys), bank.ids)                    // [B, keys, C]
+		keys := keyRotary.turn(layer.key.forward(bank.keys), bank.ids)            // [B, keys, C]
 		found := s.Attention.attendMasked(query, keys, bank.values, bank.mask, 1) // [B, N, M]
 		x = x.Add(layer.value.forward(found))
 		x = x.Add(layer.mlp.forward(layer.norm3.forward(x)))

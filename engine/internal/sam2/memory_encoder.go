@@ -9,8 +9,9 @@ type memoryEncoder struct {
 	shrink    convStack
 	embed     linear
 	blocks    []fuserBlock
-	project   linear    // to M channels, of the last block's input
-	occlusion []float32 // [M], added while the object is hidden
+	project   linear     // to M channels, of the last block's input
+	occlusion []float32  // [M], added while the object is hidden
+	perceiver *perceiver // EdgeTAM's
 }
 
 type fuserBlock struct {
@@ -50,11 +51,14 @@ func loadMemoryEncoder(root weights, c *Config) memoryEncoder {
 	if c.Occlusion {
 		e.occlusion = root.tensor("occlusion_spatial_embedding_parameter", 1, c.MemoryChannels)
 	}
+	if c.IsEdgeTAM() {
+		e.perceiver = loadPerceiver(root.in("spatial_perceiver"), c)
+	}
 	return e
 }
 
 // forward takes projected features [B, N, C], a mask [B, 1, height, width] from 0 to 1, and whether the object is
-// visible [B, 1, 1], to a memory [B, N, M].
+// visible [B, 1, 1], to a memory [B, Config.MemoryTokens, M].
 func (e *memoryEncoder) forward(features, mask, visible *graph.Value, grid Grid) *graph.Value {
 	g := mask.Graph()
 	mask = mask.Mul(g.Scalar(e.config.MaskScale)).Add(g.Scalar(e.config.MaskBias)) // not foldable: the convolution pads
@@ -64,7 +68,11 @@ func (e *memoryEncoder) forward(features, mask, visible *graph.Value, grid Grid)
 		x = x.Add(b.branch(x, grid))
 	}
 	x = e.project.forward(x).Add(e.blocks[last].branch(x, grid))
-	return x.Add(visible.Where(g.Scalar(0), vector(x, e.occlusion)))
+	x = x.Add(visible.Where(g.Scalar(0), vector(x, e.occlusion)))
+	if e.perceiver != nil {
+		x = e.perceiver.forward(x, grid)
+	}
+	return x
 }
 
 func (b *fuserBlock) branch(x *graph.Value, grid Grid) *graph.Value {

@@ -1,4 +1,4 @@
-// Package sam2 builds SAM 2.1's four ONNX graphs from a checkpoint in transformers' format.
+// Package sam2 builds the ONNX graphs of SAM 2.1 or EdgeTAM from a checkpoint in transformers' format.
 //
 // Each sub-network has a file, with a type that mirrors its weights, a function that loads them and applies the exact
 // rewrites that concern it, and a forward method. Shapes are in comments: B is the batch, N the number of tokens at
@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"masktrack/engine/internal/graph"
 )
 
 // The files of a checkpoint.
@@ -21,9 +23,10 @@ const (
 
 // A Model is a checkpoint, rewritten and ready to be built into graphs.
 type Model struct {
-	Config Config
+	Config     Config
+	Parameters int // that were read
 
-	trunk     hiera
+	trunk     trunk
 	neck      neck
 	attention memoryAttention
 	prompts   promptEncoder
@@ -41,22 +44,27 @@ func Load(dir string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, ConfigFile), err)
 	}
-	path := filepath.Join(dir, WeightsFile)
-	source, err := readSafetensors(path)
+	source, err := readWeights(dir)
 	if err != nil {
 		return nil, err
 	}
 	model, err := New(config, source)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	return model, nil
 }
 
 // ParseConfig reads and checks the text of a config.json.
 func ParseConfig(text []byte) (Config, error) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	var c Config
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &c); err != nil {
+	err := json.Unmarshal(text, &c)
+	if err == nil && c.IsEdgeTAM() { // again, over its defaults
+		c = EdgeTAM()
+		err = json.Unmarshal(text, &c)
+	}
+	if err != nil {
 		return c, err
 	}
 	return c, c.check()
@@ -65,9 +73,12 @@ func ParseConfig(text []byte) (Config, error) {
 // New makes a model from the tensors that config calls for.
 func New(config Config, source Source) (m *Model, err error) {
 	defer catchWeightError(&err)
-	w, c := weights{source: source}, &config
-	m = &Model{Config: config}
-	m.trunk = loadHiera(w.in("vision_encoder.backbone"), &c.Vision.Backbone)
+	m, c := &Model{Config: config}, &config
+	w := weights{source: func(name string, shape []int) ([]float32, error) {
+		m.Parameters += graph.Elements(shape)
+		return source(name, shape)
+	}}
+	m.trunk = loadTrunk(w, c)
 	m.prompts = loadPromptEncoder(w, c)
 	m.decoder = loadDecoder(w, c)
 	m.neck = loadNeck(w, c)

@@ -10,7 +10,7 @@ type neck struct {
 }
 
 func loadNeck(w weights, c *Config) neck {
-	width, channels := c.Vision.Hidden, c.Vision.Backbone.Channels
+	width, channels := c.Vision.Hidden, c.trunkChannels()
 	pyramid, d := w.in("vision_encoder.neck.convs"), w.in("mask_decoder")
 	return neck{
 		fine: d.pointwise("conv_s0", width, width/8).after(pyramid.pointwise("3", channels[0], width)).

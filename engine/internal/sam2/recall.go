@@ -33,16 +33,17 @@ func (c *Config) bankTokens(s Shape) int { return c.Memories*s.Largest + c.Point
 
 // Recall fills one object's row of RunStarts, RunOffsets and RunPlaces, and returns its BankLengths.
 func (c *Config) Recall(w Window, memories, pointers []Run, starts, offsets []int32, places []float32) (length int) {
+	w = c.keyWindow(w)
 	top, left := w.corner()
 	for i := range c.Runs() {
 		var run Run
 		tokens, place := 0, [PlaceFields]float32{1, float32(w.Canvas.Height)} // a pointer lies just past the canvas
 		switch p := i - c.Memories; {
 		case i < len(memories):
-			run = memories[i]
+			run = c.asKeys(memories[i])
 			y, dy := onCanvas(float64(top)+run.Top, run.Height, run.Grid.Height, w.Canvas.Height)
 			x, dx := onCanvas(float64(left)+run.Left, run.Width, run.Grid.Width, w.Canvas.Width)
-			tokens, place = run.Grid.Tokens(), [PlaceFields]float32{float32(run.Grid.Width), y, dy, x, dx}
+			tokens, place = c.MemoryTokens(run.Grid), [PlaceFields]float32{float32(run.Grid.Width), y, dy, x, dx}
 		case 0 <= p && p < len(pointers):
 			run, tokens = pointers[p], c.PointerTokens()
 		}
@@ -71,7 +72,7 @@ type recall struct {
 
 // recall declares the inputs that Recall fills, and reads the banks that they describe.
 func (m *memoryAttention) recall(g *graph.Graph, s Shape) recall {
-	c, batch := m.config, s.Batch
+	c, batch, canvas := m.config, s.Batch, m.config.keyWindow(s.Window).Canvas
 	runs, total, narrow := c.Runs(), c.bankTokens(s), c.MemoryChannels
 	starts := g.Input(RunStarts, graph.Int32, batch, runs)
 	lengths := g.Input(BankLengths, graph.Int32, batch)
@@ -94,15 +95,16 @@ func (m *memoryAttention) recall(g *graph.Graph, s Shape) recall {
 		return table.Reshape(slices.Concat([]int{batch * runs}, table.Shape[2:])...).Gather(0, run)
 	}
 
-	place := placeKeys(key.Sub(ofRun(starts)), ofRun(g.Input(RunPlaces, graph.Float32, batch, runs, PlaceFields)), s.Canvas)
-	spatial := append(sinePositions(s.Canvas, narrow), make([]float32, narrow)...) // a pointer has none
+	place := placeKeys(key.Sub(ofRun(starts)), ofRun(g.Input(RunPlaces, graph.Float32, batch, runs, PlaceFields)), canvas)
+	spatial := append(sinePositions(canvas, narrow), make([]float32, narrow)...) // a pointer has none
 	r.ids = place
 	r.values = c.bankInput(g, s).Gather(0, key.Add(ofRun(g.Input(RunOffsets, graph.Int32, batch, runs))))
-	r.keys = r.values.Add(g.Floats(spatial, s.Canvas.Tokens()+1, narrow).Gather(0, place)).Add(ofRun(g.Input(RunTimes, graph.Float32, batch, runs, narrow).Float()))
+	r.keys = r.values.Add(g.Floats(spatial, canvas.Tokens()+1, narrow).Gather(0, place)).Add(ofRun(g.Input(RunTimes, graph.Float32, batch, runs, narrow).Float()))
 	return r
 }
 
-// placeKeys finds each key's token on the canvas, from its index in its run [B, keys] and that run's RunPlaces.
+// placeKeys finds each key's token on the canvas, from its index in its run [B, keys] and that run's RunPlaces. A key
+// that lies past the canvas gets the token after its last, which stands for no place.
 func placeKeys(index, places *graph.Value, canvas Grid) *graph.Value {
 	g := index.Graph()
 	number := func(x float32) *graph.Value { return g.Float32s([]float32{x}) }
@@ -112,5 +114,5 @@ func placeKeys(index, places *graph.Value, canvas Grid) *graph.Value {
 	y := at.Add(number(0.5)).Div(width).Floor()
 	x := at.Sub(y.Mul(width))
 	token := y.Mul(dy).Add(top).Floor().Mul(number(float32(canvas.Width))).Add(x.Mul(dx).Add(left).Floor())
-	return token.Cast(graph.Int64).Reshape(index.Shape...)
+	return token.Min(number(float32(canvas.Tokens()))).Cast(graph.Int64).Reshape(index.Shape...)
 }

@@ -97,6 +97,11 @@ func (w weights) linear(name string, in, out int) linear {
 	return linear{in, out, w.tensor(name+".weight", out, in), w.tensor(name+".bias", out)}
 }
 
+// matrix reads a linear layer that has no bias.
+func (w weights) matrix(name string, in, out int) linear {
+	return linear{in: in, out: out, weight: w.tensor(name+".weight", out, in)}
+}
+
 // pointwise reads a 1×1 convolution, which on channels-last data is a linear layer.
 func (w weights) pointwise(name string, in, out int) linear {
 	return linear{in, out, w.tensor(name+".weight", out, in, 1, 1), w.tensor(name+".bias", out)}
