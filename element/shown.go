@@ -3,7 +3,6 @@ package element
 import (
 	"time"
 
-	"masktrack/element/internal/gstc"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
@@ -14,14 +13,12 @@ func (c *camera) shown() (mask.Frame, bool) {
 	if s == nil || s.intake.follower.Load() == nil {
 		return mask.Frame{}, false
 	}
-	f := s.intake.follower.Load()
-	if !c.tracker.isPlaying() {
-		position := c.src.PeerPosition()
-		return f.Shown(func(pts, _ time.Duration) bool { return pts != mask.NoPTS && pts <= position })
-	}
-	// Behind a compositor, a position would be on another timeline. Running time is the same everywhere.
+	// Behind a compositor, stream time would be on another timeline. Running time is the same everywhere.
 	now := c.tracker.element.RunningTime() - time.Duration(c.sinkLatency.Load())
-	return f.Shown(func(_, running time.Duration) bool { return running != gstc.NoTime && running <= now })
+	if !c.tracker.isPlaying() {
+		now = c.src.RunningTimeOnShow()
+	}
+	return s.intake.follower.Load().Shown(now)
 }
 
 // submit gives a command to this camera.

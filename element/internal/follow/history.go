@@ -83,16 +83,16 @@ func (h *history) meant(c command.Command) (*shot, error) {
 		what, (h.newest().Elapsed - oldest.Elapsed).Seconds(), oldest.Number)
 }
 
-// Shown returns the result of the latest frame that has left and that passes a test of its pts and running time. If
-// none does, it is that of the latest to leave.
-func (f *Follower) Shown(passes func(pts, running time.Duration) bool) (mask.Frame, bool) {
+// Shown returns the result of the latest frame that has left and is due by a running time. If none is, it is that of
+// the latest to leave.
+func (f *Follower) Shown(now time.Duration) (mask.Frame, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.departed == nil {
 		return mask.Frame{}, false
 	}
 	for _, s := range slices.Backward(f.history.shots) {
-		if s.left != nil && s.take == f.departed.take && passes(s.PTS, s.Running) {
+		if s.left != nil && s.take == f.departed.take && s.Running != mask.NoPTS && s.Running <= now {
 			return *s.left, true
 		}
 	}

@@ -79,13 +79,10 @@ func (p Pad) PeerLatency() (l Latency, ok bool) {
 	return q.Latency(), ok
 }
 
-// PeerPosition asks downstream of a source pad for the stream time that it has reached. It is NoTime if nobody knows.
-func (p Pad) PeerPosition() time.Duration {
-	var position C.gint64
-	if C.gst_pad_peer_query_position(p.p, C.GST_FORMAT_TIME, &position) == 0 {
-		return NoTime
-	}
-	return time.Duration(position)
+// RunningTimeOnShow asks the sinks downstream of a source pad how far they have got, preferring those that take raw
+// video. It is NoTime if none knows.
+func (p Pad) RunningTimeOnShow() time.Duration {
+	return time.Duration(C.gstc_pad_running_time_on_show(p.p))
 }
 
 // Latency is what a latency event says that the sinks add to each buffer's running time.

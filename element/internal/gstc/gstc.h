@@ -19,6 +19,9 @@ void gstc_pad_join (GstPad *pad, GstPad *partner, gboolean proxy);
 gboolean gstc_pad_seeks_in_bytes (GstPad *pad);
 void gstc_pad_copy_sticky_events (GstPad *from, GstPad *to);
 
+/* shown.c */
+GstClockTime gstc_pad_running_time_on_show (GstPad *src);
+
 /* meta.c */
 void gstc_meta_register (const gchar *name, uintptr_t handle);
 GstStructure *gstc_meta_replace (GstBuffer *buffer, const gchar *name);
