@@ -47,9 +47,20 @@ func (l Layout) Start(slot int) Bank {
 	return Bank{start(seed.Memory, l.Memories), start(seed.Pointer, l.Pointers)}
 }
 
-// Read lists what the next frame attends to: the seed, and then the newest first. Ordinary frames from before a
-// correction are left out: they show the mistake, and would bring it back.
-func (b *Bank) Read() (memories, pointers []Record) { return b.memories.read(), b.pointers.read() }
+// Read lists what the next frame attends to: the seed, and then the newest first.
+//
+// What came before a correction shows the mistake, and would bring it back. So the ordinary frames among that are left
+// out, and the prompted ones' memories pass for the oldest ordinary ones, which count least.
+func (b *Bank) Read() (memories, pointers []Record) {
+	memories = b.memories.read()
+	last := 1 + slices.IndexFunc(memories[1:], func(r Record) bool { return r.Prompted }) // or else the seed
+	for i, r := range memories {
+		if r.Prompted && i != last {
+			memories[i].Prompted, memories[i].Age = false, int64(b.memories.size-1)
+		}
+	}
+	return memories, b.pointers.read()
+}
 
 // Next is where the next frame is written. Nothing that Read lists is there.
 func (b *Bank) Next() Entries { return Entries{b.memories.next(), b.pointers.next()} }

@@ -88,14 +88,17 @@ func TestTheLatestCorrectionsStay(t *testing.T) {
 	r.track(1, 29)
 	r.correct(30)
 	r.track(31, 31)
-	r.expect("0*:32 31:1 30*:2")
+	r.expect("0:6 31:1 30*:2")
 	r.track(32, 49)
-	r.expect("0*:50 49:1 48:2 47:3 46:4 45:5 30*:20")
+	r.expect("0:6 49:1 48:2 47:3 46:4 45:5 30*:20")
 	r.correct(50)
 	r.track(51, 59)
 	r.correct(60)
 	r.track(61, 69)
-	r.expect("0*:70 69:1 68:2 67:3 66:4 60*:10 50*:20")
+	r.expect("0:6 69:1 68:2 67:3 66:4 60*:10 50:6")
+	if got, want := r.read()[1], " 0*:70 69:1 68:2 67:3 66:4 65:5 64:6 63:7 62:8 61:9 60*:10 50*:20"; got != want {
+		t.Errorf("the pointers are%s, want%s", got, want)
+	}
 }
 
 func TestAFrameIsCorrectedAgainFromWhatCameBeforeIt(t *testing.T) {
@@ -116,7 +119,7 @@ func TestACorrectionInThePastForgetsWhatFollowed(t *testing.T) {
 	r.Forget(5)
 	r.correct(4)
 	r.track(5, 9)
-	r.expect("0*:10 9:1 8:2 7:3 6:4 4*:6 3*:7")
+	r.expect("0:6 9:1 8:2 7:3 6:4 4*:6 3:6")
 }
 
 func TestNoRunOfCorrectionsOverfillsABankOrRepeatsAFrame(t *testing.T) {
@@ -134,7 +137,7 @@ func TestNoRunOfCorrectionsOverfillsABankOrRepeatsAFrame(t *testing.T) {
 			size, newer := []int{7, 16}[i], Record{Frame: frame + 1}
 			for _, record := range records[1:] {
 				if len(records) > size || r.stores[i][record.Entry] != record.Frame || record.Frame >= newer.Frame ||
-					record.Age <= newer.Age || !record.Prompted && record.Age >= int64(size) {
+					record.Age < 1 || !record.Prompted && record.Age >= int64(size) {
 					t.Fatalf("after frame %d the bank reads %v from %v", frame, records, r.stores[i])
 				}
 				newer = record
