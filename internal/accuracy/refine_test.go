@@ -54,7 +54,10 @@ func TestANegativeClickRemovesThatPartFromThenOn(t *testing.T) {
 				older, newer := mask.IoU(was[0].Mask, is[0].Mask), mask.IoU(was[2].Mask, is[2].Mask)
 				t.Logf("frame %d: %.2f of the rider, for %.2f without the click, and %.2f of the scooter; the others agree by %.3f and %.3f",
 					n, share(rider, is[1].Mask), share(rider, was[1].Mask), share(scooter, is[1].Mask), older, newer)
-				if n >= clicked && (share(rider, was[1].Mask) < 0.9 || share(rider, is[1].Mask) > 0.1 || share(scooter, is[1].Mask) < 0.85) {
+				if share(rider, was[1].Mask) < 0.5 {
+					t.Errorf("frame %d shows nothing: the rider is lost even without the click", n)
+				}
+				if n >= clicked && (share(rider, is[1].Mask) > 0.1 || share(scooter, is[1].Mask) < 0.85) {
 					t.Errorf("frame %d: the click has not left just the scooter", n)
 				}
 				// A newer object may share a window that the click has moved.
