@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Microsoft's build of ONNX Runtime, taken out of its wheel.
+# Microsoft's or Intel's build of ONNX Runtime, taken out of its wheel.
 
 readonly runtime_dir=.deps/onnxruntime
 
@@ -18,11 +18,17 @@ runtime_flavour() {
   fi
 }
 
-# install_runtime FLAVOUR fills runtime_dir, unless it already holds that build.
+# install_runtime FLAVOUR [FOLDER] fills the folder, by default runtime_dir, unless it already holds that build.
 install_runtime() (
-  local pin=scripts/requirements/onnxruntime-$1.txt work=$runtime_dir.part
-  [[ -f $pin ]] || die "there is no runtime called $1: choose from cpu, cuda12, cuda13"
-  [[ -f $runtime_dir/libonnxruntime.so.1 ]] && cmp --silent "$pin" "$runtime_dir/requirements.txt" && return
+  local pin=scripts/requirements/onnxruntime-$1.txt dir=${2:-$runtime_dir}
+  local work=$dir.part files=('onnxruntime/capi/libonnxruntime*' onnxruntime/LICENSE onnxruntime/ThirdPartyNotices.txt)
+  [[ -f $pin ]] || die "there is no runtime called $1: choose from cpu, cuda12, cuda13, openvino"
+  if [[ $1 == openvino ]]; then
+    [[ $(uname -m) == x86_64 ]] || die "Intel's build of ONNX Runtime is for x86-64 only"
+    # The wheel has each library under three names. These are the ones that are loaded.
+    files+=('*/libopenvino*.so.[0-9][0-9][0-9][0-9]' '*/libopenvino_*_plugin.so' '*/libtbb.so.*' '*/libtbbmalloc.so')
+  fi
+  [[ -f $dir/libonnxruntime.so.1 ]] && cmp --silent "$pin" "$dir/requirements.txt" && return
 
   python3 -m pip --version &>/dev/null || install_packages python3-pip
   install_packages unzip
@@ -31,12 +37,11 @@ install_runtime() (
   trap 'rm -rf "$work"' EXIT
   python3 -m pip download --quiet --dest "$work" --no-deps --require-hashes --requirement "$pin" --only-binary :all: \
     --python-version 3.12 --platform "manylinux_2_28_$(uname -m)" --platform "manylinux_2_34_$(uname -m)"
-  unzip -q -j "$work"/*.whl -d "$work/lib" \
-    'onnxruntime/capi/libonnxruntime*' onnxruntime/LICENSE onnxruntime/ThirdPartyNotices.txt
+  unzip -q -j "$work"/*.whl -d "$work/lib" "${files[@]}"
   mv "$work"/lib/libonnxruntime.so.1.* "$work/lib/libonnxruntime.so.1"
   cp "$pin" "$work/lib/requirements.txt"
-  rm -rf "$runtime_dir"
-  mv "$work/lib" "$runtime_dir"
+  rm -rf "$dir"
+  mv "$work/lib" "$dir"
 )
 
 # report_missing_cuda names the NVIDIA libraries that a GPU build needs and the loader cannot find.

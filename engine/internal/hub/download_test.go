@@ -73,3 +73,18 @@ func TestSilentServerIsGivenUpOn(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileOfUnknownSizeIsStillChecked(t *testing.T) {
+	config := &catalog[toy].files[0]
+	known := *config
+	defer func() { *config = known }()
+
+	newMirror(t, sendWhole)
+	config.size, config.sha256 = 0, "another"
+	_, err := Resolve(t.Context(), toy, Options{})
+	wantError(t, err, "not the published file")
+
+	config.sha256 = known.sha256
+	mustResolve(t, Options{})
+	wantCached(t, configFile, weightsFile)
+}

@@ -46,7 +46,8 @@ func (o Options) appendOpenVINO(options *onnx.SessionOptions) error {
 		"device_type": o.Provider.OpenVINO,
 		"precision":   "FP32", // or it would choose fp16 or bf16 where the device has them
 		// Its generator of fused CPU kernels crashes the process on attention with one head and few queries.
-		"load_config": `{"CPU": {"SNIPPETS_MODE": "DISABLE"}}`,
+		// Pinned threads would crowd onto the same cores as another process's.
+		"load_config": `{"CPU": {"SNIPPETS_MODE": "DISABLE", "ENABLE_CPU_PINNING": "NO"}}`,
 	}
 	if o.Threads > 0 {
 		settings["num_of_threads"] = strconv.Itoa(o.Threads)

@@ -68,3 +68,12 @@ func TestEdgeTAMsCUDAPlansHaveTheCPUPlansLogic(t *testing.T) {
 		}
 	}
 }
+
+func TestEdgeTAMPassesTheSelfTestInFP16(t *testing.T) {
+	model := load(t, enginetest.MiniatureEdgeTAM(t))
+	for _, plan := range CUDAPlans(9, graph.Float16) {
+		r, err := OpenTested(model, options(plan, 128), []Plan{plan}, nil)
+		must(t, err)
+		r.Close()
+	}
+}
