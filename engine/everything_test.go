@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"masktrack/engine/command"
+	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
 )
 
@@ -112,7 +113,14 @@ func TestEverythingReportsMasks(t *testing.T) {
 }
 
 func TestEverythingTracksTheBestAsFarAsThereIsRoom(t *testing.T) {
-	c := start(t, Config{MaxObjects: 4}, nil).NewCamera("a")
+	for name, model := range map[string]func(testing.TB) string{"SAM 2.1": enginetest.Miniature, "EdgeTAM": enginetest.MiniatureEdgeTAM} {
+		t.Run(name, func(t *testing.T) {
+			trackTheBest(t, start(t, Config{Model: model(t), Threads: 1, MaxObjects: 4}, nil).NewCamera("a"))
+		})
+	}
+}
+
+func trackTheBest(t *testing.T, c *Camera) {
 	r := track(t, c, frame(t, 0, 0, unfiltered+`"grid":2,"track":2}`, unfiltered+`"grid":2,"limit":2}`))
 	expectStory(t, r, "reply; reply; appeared object-1; appeared object-2; [1:object-1 2:object-2]")
 	tracked, best := r.Events[0].Findings, r.Events[1].Findings

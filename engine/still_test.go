@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"masktrack/engine/command"
+	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
 )
 
@@ -77,7 +78,14 @@ func TestStillsInBatchesAndTogetherAnswerAsEachPromptAlone(t *testing.T) {
 }
 
 func TestAStillsBestMaskIsWhatASeedGives(t *testing.T) {
-	e := start(t, Config{Search: whole}, nil)
+	for name, model := range map[string]func(testing.TB) string{"SAM 2.1": enginetest.Miniature, "EdgeTAM": enginetest.MiniatureEdgeTAM} {
+		t.Run(name, func(t *testing.T) {
+			compareStillWithSeeds(t, start(t, Config{Model: model(t), Threads: 1, Search: whole}, nil))
+		})
+	}
+}
+
+func compareStillWithSeeds(t *testing.T, e *Engine) {
 	s := encode(t, e, 0)
 	for _, line := range []string{seedBox("a", anyBox), `{"op":"seed","points":[[30,30]]}`} {
 		f := frame(t, 0, 0, line)

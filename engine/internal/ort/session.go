@@ -160,6 +160,8 @@ func (o Options) native() (*onnx.SessionOptions, error) {
 	default:
 		// A memory pattern is kept for each input shape, and does not fit banks whose length varies.
 		err = errors.Join(err, options.SetIntraOpNumThreads(o.Threads), options.SetMemPattern(false))
+		// On the CPU, this fused kernel takes four times as long as the addition and LayerNorm that it replaces.
+		err = errors.Join(err, options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "SkipLayerNormFusion"))
 	}
 	if err != nil {
 		destroy(options)

@@ -119,12 +119,14 @@ func (r *Runner) uploadWeights(graphs []*graph.Graph) error {
 	}
 	for start, data := range all {
 		size := copy(staging, graph.Encode(r.Plan.Float, data))
-		if r.weights[start], err = r.alloc(size); err != nil {
+		address, err := r.alloc(size)
+		if err != nil {
 			return err
 		}
-		if err := errors.Join(r.Memory.Upload(r.weights[start], staging[:size]), r.Memory.Wait()); err != nil {
+		if err := errors.Join(r.Memory.Upload(address, staging[:size]), r.Memory.Wait()); err != nil {
 			return err
 		}
+		r.weights[start] = address
 	}
 	return nil
 }

@@ -68,6 +68,9 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 		o.Inspect = func(g *graph.Graph) {
 			mu.Lock()
 			defer mu.Unlock()
+			onePrompt := slices.ContainsFunc(g.Inputs, func(v *graph.Value) bool { // only its length may vary
+				return v.Name == sam2.Prompt || v.Name == sam2.StillPoints && v.Dim(0) == 1
+			})
 			for _, n := range g.Nodes {
 				for constraint, v := range constraints(n) {
 					kernel := n.Domain + " " + n.Op + " " + constraint
@@ -78,14 +81,14 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 						}
 					}
 				}
-				if g.Name != sam2.Prompt && slices.Contains(n.Outputs[0].Shape, graph.Any) {
+				if !onePrompt && slices.Contains(n.Outputs[0].Shape, graph.Any) {
 					t.Errorf("%v: %s in the %s graph has no fixed shape", plan, n.Outputs[0].Name, g.Name)
 				}
 			}
 		}
-		open(t, models[0], o)
+		promptStill(t, open(t, models[0], o))
 		o.Grids, o.Canvas, o.Memory = []sam2.Grid{sam2.GridFor(128)}, sam2.GridFor(128), &HostMemory{}
-		open(t, models[1], o)
+		promptStill(t, open(t, models[1], o))
 	}
 	if !seen[graph.Microsoft+" MultiHeadAttention T float16"] {
 		t.Error("the graphs were not looked at")
