@@ -56,6 +56,7 @@ linters:
             - masktrack/engine$
             - masktrack/engine/command$
             - masktrack/engine/mask$
+            - masktrack/internal/gstframe$
             - masktrack/internal/scale$
             - masktrack/internal/version$
             - masktrack/overlay$
@@ -86,7 +87,7 @@ linters:
           deny: [{ pkg: masktrack/internal/, desc: examples use the public API }]
         tool:
           list-mode: lax
-          files: ["${base-path}/cmd/**", "!$test"]
+          files: ["${base-path}/cmd/**", "${base-path}/internal/{export,footage,media,picker,track}/**", "!$test"]
           deny:
-            - { pkg: masktrack/element, desc: the tool builds without GStreamer }
-            - { pkg: github.com/go-gst/, desc: the tool builds without GStreamer }
+            - { pkg: masktrack/element, desc: the tool drives the engine itself }
+            - { pkg: github.com/go-gst/, desc: the tool reaches GStreamer through internal/media }

@@ -8,21 +8,17 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 	"unsafe"
 
+	"masktrack/internal/gstframe"
 	"masktrack/overlay"
 )
 
 // Formats are the pixel formats that the elements take.
-var Formats = []string{
-	"I420", "YV12", "NV12", "NV21", "P010_10LE", "Y42B", "Y444", "YUY2", "UYVY",
-	"RGB", "BGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGBA", "BGRA", "ARGB", "ABGR", "GRAY8",
-}
+var Formats = gstframe.Formats
 
 // VideoCaps is raw video of any size in any of the Formats.
-var VideoCaps = "video/x-raw, format={ " + strings.Join(Formats, ", ") + " }, " +
-	"width=(int)[ 1, max ], height=(int)[ 1, max ], framerate=(fraction)[ 0, max ]"
+var VideoCaps = gstframe.Caps
 
 // A Format is the layout and colour space of raw video: a GstVideoInfo that is never changed.
 type Format struct{ info C.GstVideoInfo }
@@ -65,10 +61,7 @@ func (f *Format) DisplayAspect() float64 {
 }
 
 // Cosited reports, for each axis, whether a subsampled chroma sample lies on the first of its pixels and not midway.
-func (f *Format) Cosited() (x, y bool) {
-	site := f.info.chroma_site
-	return site&C.GST_VIDEO_CHROMA_SITE_H_COSITED != 0, site&C.GST_VIDEO_CHROMA_SITE_V_COSITED != 0
-}
+func (f *Format) Cosited() (x, y bool) { return gstframe.Cosited(unsafe.Pointer(&f.info)) }
 
 // Read lends a buffer's picture to use, honouring its GstVideoMeta.
 func (f *Format) Read(b Buffer, use func(overlay.Picture) error) error {
@@ -86,29 +79,6 @@ func (f *Format) lend(b Buffer, flags C.GstMapFlags, use func(overlay.Picture) e
 		return errors.New("cannot map a video buffer: it is smaller than its caps say, or not in system memory")
 	}
 	defer C.gst_video_frame_unmap(&frame)
-	return use(f.picture(&frame))
-}
-
-func (f *Format) picture(frame *C.GstVideoFrame) overlay.Picture {
-	layout, size := f.info.finfo, f.Size()
-	var kr, kb C.gdouble // left at 0, which means BT.601, when the caps give no matrix
-	C.gst_video_color_matrix_get_Kr_Kb(f.info.colorimetry.matrix, &kr, &kb)
-	pic := overlay.Picture{
-		Width: size.X, Height: size.Y, Depth: int(layout.depth[0]),
-		YUV: layout.flags&C.GST_VIDEO_FORMAT_FLAG_RGB == 0, Kr: float64(kr), Kb: float64(kb),
-		FullRange: f.info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,
-	}
-	for i := range min(layout.n_components, 3) { // the fourth is alpha
-		plane := layout.plane[i]
-		c := overlay.Component{
-			Stride: int(frame.info.stride[plane]), Step: int(layout.pixel_stride[i]),
-			ShiftX: uint(layout.w_sub[i]), ShiftY: uint(layout.h_sub[i]),
-		}
-		sampleBytes := (pic.Depth + 7) / 8
-		offset := (int(layout.poffset[i]) + sampleBytes - 1) / sampleBytes * sampleBytes // 1.22 puts P010's V at 1
-		length := (size.Y-1)>>c.ShiftY*c.Stride + (size.X-1)>>c.ShiftX*c.Step + sampleBytes
-		c.Pix = unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(frame.data[plane]), offset)), length)
-		pic.Components = append(pic.Components, c)
-	}
-	return pic
+	frame.info.width, frame.info.height = f.info.width, f.info.height // a GstVideoMeta may describe a larger picture
+	return use(gstframe.Picture(unsafe.Pointer(&frame)))
 }
