@@ -26,12 +26,14 @@ if get_option('onnxruntime') != ''
   test_environment.set('MASKTRACK_ONNXRUNTIME', runtime_dir)
 endif
 
+tags = get_option('plugin') ? [] : ['-tags', 'nogstreamer']
+
 # Position-independent executables share their compiled packages with the plugin, which halves a first build.
 targets = [custom_target(
   output: 'masktrack',
   depfile: 'masktrack.d',
   depend_files: go_module,
-  command: [go_build, './cmd/masktrack', '@OUTPUT@', '@DEPFILE@', '-buildmode=pie', '-ldflags', ldflags],
+  command: [go_build, './cmd/masktrack', '@OUTPUT@', '@DEPFILE@', '-buildmode=pie', tags, '-ldflags', ldflags],
   console: true,
   install: true,
   install_dir: get_option('bindir'),
@@ -40,7 +42,7 @@ tested = ['./cmd/...', './engine/...', './overlay/...']
 
 if get_option('plugin')
   # cgo asks pkg-config for these itself. Asking here too gives a plain error, before the long compile.
-  foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+  foreach name : ['gstreamer-1.0', 'gstreamer-app-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
     dependency(name, version: '>= 1.22')
   endforeach
 
@@ -63,7 +65,7 @@ endif
 test(
   'go',
   go,
-  args: ['test', '-buildmode=pie', '-p', '1', '-count=1', '-timeout', '20m', tested],
+  args: ['test', '-buildmode=pie', tags, '-p', '1', '-count=1', '-timeout', '20m', tested],
   depends: targets,
   env: test_environment,
   workdir: root,

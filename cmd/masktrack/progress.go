@@ -24,6 +24,11 @@ func newProgressBar(c console) *progressBar {
 }
 
 func (b *progressBar) show(label string, done, total int) {
+	b.draw(float64(done)/float64(total), fmt.Sprintf("frame %d of %d", done, total), label)
+}
+
+// draw shows how much is done. With a fraction of 0 that is not known, and the text stands alone.
+func (b *progressBar) draw(fraction float64, text, label string) {
 	const width = 24
 	interval, format := 10*time.Second, "%s\n"
 	if b.terminal {
@@ -33,9 +38,11 @@ func (b *progressBar) show(label string, done, total int) {
 		return
 	}
 	b.shown = time.Now()
-	left := time.Since(b.start) / time.Duration(done) * time.Duration(total-done)
-	b.console.logf(format, fmt.Sprintf("[%-*s] frame %d of %d, %v left  %s",
-		width, strings.Repeat("#", width*done/total), done, total, left.Round(time.Second), label))
+	if fraction > 0 {
+		left := time.Duration(float64(time.Since(b.start)) * (1 - fraction) / fraction)
+		text = fmt.Sprintf("[%-*s] %s, %v left", width, strings.Repeat("#", int(width*fraction)), text, left.Round(time.Second))
+	}
+	b.console.logf(format, strings.TrimSpace(text+"  "+label))
 }
 
 // clear takes the bar off a terminal.

@@ -1,0 +1,109 @@
+//go:build !nogstreamer
+
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"time"
+
+	"masktrack/engine"
+	"masktrack/engine/command"
+	"masktrack/internal/export"
+	"masktrack/internal/track"
+)
+
+const trackSynopsis = `track [OPTIONS] INPUT...
+
+Tracks objects in video files, folders of frames and rtsp:// streams, and segments still pictures.
+Seeds come from the options, and from a file INPUT.commands.jsonl beside each input.
+The same command run again skips the inputs that are finished.
+`
+
+// backwardsMemory is how many bytes of decoded frames all inputs together may hold.
+const backwardsMemory = 512 << 20
+
+func trackInputs(ctx context.Context, args []string, c console) error {
+	inputs, options, err := parseTrack(args, c)
+	if err != nil {
+		return err
+	}
+	report := trackReport{console: c, bar: newProgressBar(c), folder: options.Output}
+	options.Progress, options.Ended = report.progress, report.ended
+	outcomes, err := track.Run(ctx, inputs, options)
+	report.bar.clear()
+	if err != nil {
+		return err
+	}
+	return report.sumUp(outcomes)
+}
+
+func parseTrack(args []string, c console) (inputs []string, o track.Options, err error) {
+	flags := flag.NewFlagSet("track", flag.ContinueOnError)
+	config := engineFlags(flags, c)
+	flags.StringVar(&config.Search, "search", "auto", "auto, whole or near")
+	flags.IntVar(&config.InputSize, "input-size", 0, "the side of the model's picture (default the engine's choice)")
+	flags.IntVar(&config.MaxObjects, "max-objects", engine.DefaultMaxObjects, "how many objects are tracked at once, over all inputs")
+	flags.IntVar(&o.Camera.FillHoles, "fill-holes", 0, "fill holes of at most `N` pixels in tracked masks")
+	flags.BoolVar(&o.Camera.NoOverlap, "no-overlap", false, "give each pixel to only one tracked object")
+	var seeds string
+	flags.Func("seeds", "boxes and clicks for every input, as `text` such as \"dog:300,380,420,470 ball:512,400\"", func(text string) error {
+		seeds += " " + text
+		return nil
+	})
+	best := flags.Int("everything", 0, "find all that is in the picture, and take the best `N` as objects")
+	flags.Int64Var(&o.SeedFrame, "seed-frame", 0, "the `frame` that --seeds and --everything are for, and that --click opens on")
+	flags.StringVar(&o.CommandsFile, "commands", "", "a `file` of commands, each for the input that its camera names, or for all")
+	flags.BoolVar(&o.Click, "click", false, "click on each input that has no commands file, and save one beside it")
+	direction := flags.String("direction", "forward", "forward from each seed, or both ways")
+	flags.Int64Var(&o.Frames, "frames", 0, "stop after each input's first `N` frames")
+	flags.StringVar(&o.Output, "output", "tracks", "the `folder` to write to")
+	formats := words{string(export.Lines)}
+	flags.Var(&formats, "format", "a `list` from jsonl, csv, overlay and png")
+	fps := flags.Float64("fps", 25, "the overlay's `rate` where frames have no times, as in a folder")
+	flags.IntVar(&o.Jobs, "jobs", 8, "how many recordings are open at once")
+	inputs, err = parseWithOperands(flags, args, trackSynopsis, c)
+	if err != nil {
+		return nil, o, err
+	}
+	o.Commands, err = command.ParseSeeds(seeds)
+	switch {
+	case err != nil:
+	case len(inputs) == 0:
+		err = errors.New("name a video, a folder of frames, a picture or an rtsp:// address")
+	case *direction != "forward" && *direction != "both":
+		err = fmt.Errorf("--direction is %q, and must be forward or both", *direction)
+	case o.Jobs < 1 || o.Jobs > engine.MaxStills:
+		err = fmt.Errorf("--jobs is %d, and must be from 1 to %d", o.Jobs, engine.MaxStills)
+	case config.MaxObjects < 1:
+		err = errors.New("--max-objects must be at least 1")
+	case *best < 0 || *best > command.MaxMasks:
+		err = fmt.Errorf("--everything is %d, and must be from 1 to %d", *best, command.MaxMasks)
+	case o.Frames < 0 || o.SeedFrame < 0 || o.Camera.FillHoles < 0:
+		err = errors.New("--frames, --seed-frame and --fill-holes must not be negative")
+	case !(*fps >= 0.01 && *fps <= 1000):
+		err = fmt.Errorf("--fps is %v, and must be from 0.01 to 1000", *fps)
+	}
+	for _, word := range formats {
+		if format := export.Format(word); !slices.Contains(export.Formats, format) {
+			err = fmt.Errorf("--format has %q, and takes jsonl, csv, overlay and png", word)
+		} else if !slices.Contains(o.Formats, format) {
+			o.Formats = append(o.Formats, format)
+		}
+	}
+	if err != nil {
+		return nil, o, usageError{err}
+	}
+	if *best > 0 {
+		o.Commands = append(o.Commands, command.Command{Op: command.Everything, Track: *best, Origin: command.Origin{Source: "--everything"}})
+	}
+	for i := range o.Commands {
+		o.Commands[i].Frame = &o.SeedFrame
+	}
+	o.Engine, o.Both, o.Memory = *config, *direction == "both", backwardsMemory
+	o.Interval = time.Duration(float64(time.Second) / *fps)
+	return inputs, o, nil
+}

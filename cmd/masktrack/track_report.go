@@ -1,0 +1,84 @@
+//go:build !nogstreamer
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"masktrack/internal/track"
+)
+
+// A trackReport tells of a run of track as it goes.
+type trackReport struct {
+	console
+	bar     *progressBar
+	folder  string
+	started bool
+}
+
+func (r *trackReport) progress(p track.Progress) {
+	if !r.started { // loading and clicking say nothing of the time that is left
+		r.started, r.bar = true, newProgressBar(r.console)
+	}
+	if p.Done > float64(p.Inputs)-1e-6 {
+		r.bar.draw(0, fmt.Sprintf("%d frames", p.Frames), "")
+		return
+	}
+	fraction := p.Done / float64(p.Inputs)
+	r.bar.draw(fraction, fmt.Sprintf("%.0f%% of %s, %d frames", 100*fraction, count(p.Inputs, "input"), p.Frames), "")
+}
+
+func (r *trackReport) ended(o track.Outcome) {
+	if o.State == track.Interrupted {
+		return
+	}
+	r.bar.clear()
+	line := o.Input
+	if len(o.Files) > 0 {
+		line += fmt.Sprintf(": %s, in %s", count(int(o.Frames), "frame"), strings.Join(append([]string{filepath.Join(r.folder, o.Files[0])}, o.Files[1:]...), ", "))
+	}
+	r.printf("%-8s %s\n", o.State, line)
+	for _, note := range o.Notes {
+		r.printf("%8s %s\n", "", note)
+	}
+}
+
+// sumUp counts the outcomes. Unless all is well it returns an error, which repeats the problems: in a long run they
+// have scrolled away.
+func (r *trackReport) sumUp(outcomes []track.Outcome) error {
+	counts, problems := map[track.State]int{}, ""
+	for _, o := range outcomes {
+		counts[o.State]++
+		if o.State == track.Refused || o.State == track.Failed {
+			problems += fmt.Sprintf("\n  %s: %s", o.Input, strings.Join(o.Notes, "\n    "))
+		}
+	}
+	var parts []string
+	for _, each := range []struct {
+		state track.State
+		text  string
+	}{
+		{track.Done, "done"}, {track.Skipped, "already done"}, {track.Refused, "with refused commands"},
+		{track.Failed, "failed"}, {track.Interrupted, "left for the next run"},
+	} {
+		if n := counts[each.state]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, each.text))
+		}
+	}
+	summary := count(len(outcomes), "input") + ": " + strings.Join(parts, ", ")
+	if counts[track.Done]+counts[track.Skipped] < len(outcomes) {
+		return errors.New(summary + problems)
+	}
+	r.printf("%s\n", summary)
+	return nil
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,191 @@
+package footage
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"masktrack/internal/cliptest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, path string, memory int) Reel {
+	t.Helper()
+	in, err := Find(path)
+	must(t, err)
+	reel, err := in.Open(memory)
+	must(t, err)
+	t.Cleanup(reel.Close)
+	return reel
+}
+
+func look(t *testing.T, reel Reel, n int) *image.RGBA {
+	t.Helper()
+	f, err := reel.Frame(t.Context(), int64(n))
+	must(t, err)
+	img, err := f.Image(f.Size())
+	must(t, err)
+	return img
+}
+
+// expectFrame tells frames apart by the square's left edge.
+func expectFrame(t *testing.T, reel Reel, n int) {
+	t.Helper()
+	img, x := look(t, reel, n), 0
+	for x < cliptest.Width && img.RGBAAt(x, 60).R > 80 {
+		x++
+	}
+	if want := cliptest.Square(n).Min.X; x != want {
+		t.Fatalf("on frame %d the square is at %d, not %d", n, x, want)
+	}
+}
+
+func TestVideosGoBackFrameByFrameInBoundedMemory(t *testing.T) {
+	const frames, mostHeld = 45, 7
+	for name, c := range map[string]struct {
+		encode string
+		seeks  bool
+	}{
+		"a.mp4":      {cliptest.H264 + " ! mp4mux", true},
+		"open.mp4":   {cliptest.H264 + " option-string=open-gop=1 ! mp4mux", true},
+		"a.mkv":      {cliptest.H264 + " ! matroskamux", true},
+		"a.webm":     {"vp8enc deadline=1 keyframe-max-dist=10 target-bitrate=2000000 ! webmmux", true},
+		"a.avi":      {"jpegenc ! avimux", true},
+		"h264.avi":   {cliptest.H264 + " ! avimux", false},
+		"a.ts":       {cliptest.H264 + " ! mpegtsmux", false},
+		"plain.h264": {cliptest.H264 + " ! video/x-h264,stream-format=byte-stream", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := cliptest.Video(t, filepath.Join(t.TempDir(), name), frames, c.encode)
+			v := open(t, path, mostHeld*cliptest.Width*cliptest.Height*3/2).(*video)
+			for n := range frames {
+				expectFrame(t, v, n)
+			}
+			if _, err := v.Frame(t.Context(), frames); !errors.Is(err, io.EOF) || v.Len() != frames {
+				t.Fatalf("after %d frames came %v", v.Len(), err)
+			}
+			decoder := v.decoder
+			for n := frames - 1; n >= 0; n-- {
+				expectFrame(t, v, n)
+				if len(v.held) > mostHeld || c.seeks && n > mostHeld && v.decoder != decoder {
+					t.Fatalf("on frame %d it holds %d, or has started again", n, len(v.held))
+				}
+			}
+			for _, n := range []int{1, 30, 31, 12, 13, 44} {
+				expectFrame(t, v, n)
+			}
+		})
+	}
+}
+
+// expectCorners checks a picture's size, and in which corner the red one is: 0 and 1 are at the top, from the left. The
+// square lies along one side from it, which tells a turn from a mirror image.
+func expectCorners(t *testing.T, img *image.RGBA, sideways bool, corner int) {
+	t.Helper()
+	size, red, blue := image.Pt(cliptest.Width, cliptest.Height), image.Pt(10, 10), image.Pt(26, 60)
+	if sideways {
+		size, blue = image.Pt(size.Y, size.X), image.Pt(blue.Y, blue.X)
+	}
+	for _, p := range []*image.Point{&red, &blue} {
+		if corner%2 == 1 {
+			p.X = size.X - p.X
+		}
+		if corner >= 2 {
+			p.Y = size.Y - p.Y
+		}
+	}
+	if img.Rect.Size() != size || !cliptest.Near(img.At(red.X, red.Y), cliptest.Corner) || !cliptest.Near(img.At(blue.X, blue.Y), cliptest.Blue) {
+		t.Errorf("the picture is %v, with %v at %v and %v at %v", img.Rect.Size(), img.At(red.X, red.Y), red, img.At(blue.X, blue.Y), blue)
+	}
+}
+
+func TestPhotosAreUpright(t *testing.T) {
+	for orientation, corner := range []int{0, 0, 1, 3, 2, 0, 1, 3, 2, 0} { // 0 and 9 mean nothing
+		t.Run(fmt.Sprint(orientation), func(t *testing.T) {
+			path := cliptest.Photo(t, filepath.Join(t.TempDir(), "IMG.JPG"), byte(orientation))
+			expectCorners(t, look(t, open(t, path, 0), 0), orientation >= 5 && orientation <= 8, corner)
+		})
+	}
+}
+
+func TestTurnedVideosAreUprightAlsoAfterASeek(t *testing.T) {
+	path := cliptest.Video(t, filepath.Join(t.TempDir(), "phone.mp4"), 25, cliptest.H264+" ! mp4mux")
+	for quarters, corner := range []int{0, 1, 3, 2} {
+		reel := open(t, cliptest.Turn(t, path, quarters), 1)
+		expectCorners(t, look(t, reel, 0), quarters%2 == 1, corner)
+		before := look(t, reel, 15)
+		look(t, reel, 24)
+		if after := look(t, reel, 15); string(after.Pix) != string(before.Pix) {
+			t.Errorf("turned %d times, frame 15 is not what it was", quarters)
+		}
+	}
+}
+
+func TestAFolderIsInNaturalOrder(t *testing.T) {
+	folder := cliptest.Folder(t, t.TempDir(), 12)
+	for _, stray := range []string{"._1.png", "Thumbs.db", "sub.png/1.png"} {
+		cliptest.Write(t, filepath.Join(folder, stray), []byte("x"))
+	}
+	reel := open(t, folder, 0)
+	for n := range 12 {
+		expectFrame(t, reel, n)
+	}
+	if reel.Len() != 12 {
+		t.Errorf("it has %d frames", reel.Len())
+	}
+	cliptest.PNG(t, filepath.Join(folder, "3.png"), image.NewGray(image.Rect(0, 0, 5, 4)))
+	if _, err := reel.Frame(t.Context(), 3); err == nil || !strings.Contains(err.Error(), "3.png is 5x4") {
+		t.Errorf("a frame of another size gave %v", err)
+	}
+	cliptest.Photo(t, filepath.Join(folder, "3.jpg"), 1)
+	if _, err := Find(folder); err == nil || !strings.Contains(err.Error(), "3.jpg and 3.png") {
+		t.Errorf("two pictures for a frame gave %v", err)
+	}
+}
+
+func TestAVideoThatIsCutShortSaysSo(t *testing.T) {
+	path := cliptest.Video(t, filepath.Join(t.TempDir(), "cut.mkv"), 150, "jpegenc ! matroskamux")
+	info, err := os.Stat(path)
+	must(t, err)
+	must(t, os.Truncate(path, info.Size()/3))
+	reel := open(t, path, 0)
+	for n := int64(0); err == nil; n++ {
+		_, err = reel.Frame(t.Context(), n)
+	}
+	if !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "of a stated 6.0 s") {
+		t.Errorf("it ended with %v", err)
+	}
+}
+
+func TestAddressesKeepTheirSecrets(t *testing.T) {
+	for _, c := range []struct{ text, label, stem, password string }{
+		{"rtsp://door.test/live/1", "rtsp://door.test/live/1", "door.test-live-1", ""},
+		{"RTSP://admin:secret@door.test:554/", "rtsp://door.test:554", "door.test-554", "secret"},
+		{"rtsp://admin:secret%40%2F@[::1]:554/a", "rtsp://[::1]:554/a", "1-554-a", "secret@/"},
+		{"rtsps://admin:se@cret/#1%@door.test/a", "rtsps://door.test/a", "door.test-a", "se@cret/#1%"},
+		{"rtsp://door.test/a?user=admin&password=secret", "rtsp://door.test/a", "door.test-a", ""},
+		{"rtsp://door.test/user=admin_password=secret_channel=1.sdp", "rtsp://door.test", "door.test", ""},
+		{"rtsp://door.test/a?password=se@cret", "", "", ""},
+		{"rtsp://admin:secret", "", "", ""},
+		{"http://admin:secret@door.test/a", "", "", ""},
+	} {
+		in, err := Find(c.text)
+		if shown := fmt.Sprint(in.Label, in.Stem, err); strings.Contains(shown, "cret") || (err != nil) != (c.label == "") {
+			t.Errorf("%s gave %s", c.text, shown)
+		}
+		if err == nil && (in.Label != c.label || in.Stem != c.stem || in.address.password != c.password) {
+			t.Errorf("%s gave %+v", c.text, in)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+// Package media decodes, encodes and shows video with GStreamer, for the tool.
+//
+// It has no finalizers: whatever it hands out has one owner, who closes it. Descriptions of pipelines are our own text,
+// and file names and addresses are only ever set as properties.
+package media
+
+/*
+#cgo pkg-config: gstreamer-1.0 gstreamer-app-1.0 gstreamer-video-1.0
+#cgo CFLAGS: -Wall
+#include "media.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+	"unsafe"
+)
+
+// pollInterval is the longest that a call into GStreamer waits, and so how soon a context's end is noticed.
+const pollInterval = 20 * time.Millisecond
+
+var missingDecoder = regexp.MustCompile(`Missing decoder: [^(\n]+`)
+
+var initialize = sync.OnceFunc(func() {
+	// Plugins must be scanned in another process: ours would bring a second Go runtime into this one.
+	_ = os.Unsetenv("GST_REGISTRY_FORK")
+	C.gst_init(nil, nil)
+})
+
+// A pipeline is a GstPipeline that Go feeds or drains through the element named "app".
+type pipeline struct {
+	bin, app *C.GstElement
+	bus      *C.GstBus
+}
+
+// A property is a text to set on the element named "io".
+type property struct{ name, text string }
+
+// play builds a pipeline and starts it.
+func play(description string, properties ...property) (*pipeline, error) {
+	initialize()
+	text := C.CString(description)
+	defer free(text)
+	var failure *C.GError
+	bin := C.gst_parse_launch_full(text, nil, C.GST_PARSE_FLAG_FATAL_ERRORS, &failure)
+	if bin == nil {
+		return nil, fmt.Errorf("GStreamer lacks a plugin, which scripts/setup installs: %w", take(failure))
+	}
+	C.gst_object_ref_sink(C.gpointer(bin))
+	p := &pipeline{bin: bin, bus: C.gst_element_get_bus(bin)}
+	p.app = p.child("app")
+	for _, each := range properties {
+		name, text := C.CString(each.name), C.CString(each.text)
+		C.media_set_text(p.child("io"), name, text)
+		free(name)
+		free(text)
+	}
+	if C.gst_element_set_state(bin, C.GST_STATE_PLAYING) == C.GST_STATE_CHANGE_FAILURE {
+		defer p.close()
+		if err := p.failure(); err != nil {
+			return nil, err
+		}
+		return nil, errors.New("GStreamer could not start")
+	}
+	return p, nil
+}
+
+// child lends an element, which the pipeline keeps alive.
+func (p *pipeline) child(name string) *C.GstElement {
+	text := C.CString(name)
+	defer free(text)
+	element := C.gst_bin_get_by_name((*C.GstBin)(unsafe.Pointer(p.bin)), text)
+	C.gst_object_unref(C.gpointer(element))
+	return element
+}
+
+// await waits for a message of these types, and discards those of others. The caller unrefs it. It is nil if none came
+// in time, or if the pipeline failed.
+func (p *pipeline) await(types C.GstMessageType, timeout time.Duration) (*C.GstMessage, error) {
+	message := C.gst_bus_timed_pop_filtered(p.bus, C.GstClockTime(timeout), types|C.GST_MESSAGE_ERROR)
+	if message == nil || message._type != C.GST_MESSAGE_ERROR {
+		return message, nil
+	}
+	defer C.gst_message_unref(message)
+	var failure *C.GError
+	var details *C.gchar
+	C.gst_message_parse_error(message, &failure, &details)
+	defer C.g_free(C.gpointer(details))
+	if missing := missingDecoder.FindString(C.GoString(details)); missing != "" { // other details may quote an address
+		return nil, fmt.Errorf("%w. %s", take(failure), strings.TrimSpace(missing))
+	}
+	return nil, take(failure)
+}
+
+// failure is the next error that the pipeline has posted.
+func (p *pipeline) failure() error {
+	_, err := p.await(0, 0)
+	return err
+}
+
+// push hands a frame's buffer to an appsrc, and closes the frame.
+func (p *pipeline) push(f *Frame) {
+	source, buffer := (*C.GstAppSrc)(unsafe.Pointer(p.app)), C.gst_buffer_ref(f.buffer)
+	C.gst_app_src_set_caps(source, f.caps)
+	f.Close()
+	C.gst_app_src_push_buffer(source, buffer)
+}
+
+func (p *pipeline) close() {
+	C.gst_element_set_state(p.bin, C.GST_STATE_NULL)
+	C.gst_object_unref(C.gpointer(p.bus))
+	C.gst_object_unref(C.gpointer(p.bin))
+}
+
+// take frees a GError, and returns its text.
+func take(failure *C.GError) error {
+	defer C.g_error_free(failure)
+	return errors.New(strings.TrimSuffix(strings.Join(strings.Fields(C.GoString(failure.message)), " "), "."))
+}
+
+func free(text *C.char) { C.free(unsafe.Pointer(text)) }
