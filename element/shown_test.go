@@ -12,7 +12,7 @@ func TestPausedClickMeansTheFrameInTheSink(t *testing.T) {
 	for name, downstream := range map[string]string{
 		"queue":      "queue ! " + window,
 		"compositor": "queue ! compositor ! " + window,
-		"tee":        "tee name=t ! queue ! maskenc ! fakesink  t. ! queue ! ( identity ! " + window + " )",
+		"tee":        "tee name=t ! queue ! maskenc ! fakesink async=false  t. ! queue ! ( identity ! " + window + " )",
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := launch(t, "%s ! TRACK history=600000 ! %s", video(-1), downstream)

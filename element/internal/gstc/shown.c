@@ -6,24 +6,24 @@ typedef struct
   GstClockTime video, other;
 } Reached;
 
-/* A sink answers a position query only as an element, and in stream time. */
+/* A paused sink shows the buffer that it has prerolled on, which may be later than its position. */
 static void
-ask_sink (GstElement *sink, GstPad *pad, Reached *reached)
+ask_sink (GstElement *sink, Reached *reached)
 {
-  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  const GstSegment *segment;
-  gint64 position;
+  g_autoptr (GstSample) sample = NULL;
 
-  if (event == NULL || caps == NULL)
-    return;
-  gst_event_parse_segment (event, &segment);
-  if (segment->format != GST_FORMAT_TIME || !gst_element_query_position (sink, GST_FORMAT_TIME, &position))
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (sink), "last-sample") != NULL)
+    g_object_get (sink, "last-sample", &sample, NULL);
+  if (sample == NULL || gst_sample_get_buffer (sample) == NULL || gst_sample_get_caps (sample) == NULL)
     return;
 
-  GstClockTime pts = gst_segment_position_from_stream_time (segment, GST_FORMAT_TIME, position);
+  const GstSegment *segment = gst_sample_get_segment (sample);
+  if (segment->format != GST_FORMAT_TIME)
+    return;
+
+  GstClockTime pts = GST_BUFFER_PTS (gst_sample_get_buffer (sample));
   GstClockTime running = gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts);
-  gboolean video = gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw");
+  gboolean video = gst_structure_has_name (gst_caps_get_structure (gst_sample_get_caps (sample), 0), "video/x-raw");
   GstClockTime *earliest = video ? &reached->video : &reached->other;
   *earliest = MIN (*earliest, running);
 }
@@ -37,7 +37,7 @@ ask_downstream (GstPad *src, gpointer reached)
 
   g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
   if (element != NULL && !GST_IS_BIN (element) && GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SINK))
-    ask_sink (element, peer, reached);
+    ask_sink (element, reached);
   else
     gst_pad_forward (peer, ask_downstream, reached);
   return FALSE;                 /* go on to the other branches */
