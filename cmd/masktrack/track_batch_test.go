@@ -33,6 +33,7 @@ func TestTrackGoesOnPastBadInputs(t *testing.T) {
 	good := read(t, cliptest.Video(t, "in/good.mp4", 4, mp4))
 	cliptest.Write(t, "in/cut.mp4", good[:len(good)/2])
 	cliptest.Write(t, "in/text.mp4", []byte(strings.Repeat("not a video\n", 99)))
+	cliptest.Video(t, "in/sound.wav", 1, "fakesink audiotestsrc num-buffers=2 ! wavenc")
 	cliptest.Write(t, "in/empty.mp4", nil)
 	cliptest.Write(t, "in/photo.jpg", read(t, cliptest.Photo(t, "whole.jpg", 1))[:900])
 	cliptest.Write(t, "in/videos/a.mp4", good)
@@ -42,11 +43,11 @@ func TestTrackGoesOnPastBadInputs(t *testing.T) {
 	inputs, err := filepath.Glob("in/*")
 	must(t, err)
 	inputs = append(inputs, "missing.mp4", boxSeed, "--format=jsonl,overlay")
-	out := d.track(1, "9 inputs: 1 done, 1 with refused commands, 7 failed\n", inputs...)
-	_, summary, _ := strings.Cut(out, "9 inputs")
+	out := d.track(1, "10 inputs: 1 done, 1 with refused commands, 8 failed\n", inputs...)
+	_, summary, _ := strings.Cut(out, "10 inputs")
 	for _, want := range []string{
 		"cut.mp4: cannot decode", "text.mp4: cannot decode", "empty.mp4: the file is empty", "in/photo.jpg: photo.jpg: ",
-		"videos: the folder has no pictures", "frames: at frame 2: 2.png", "missing.mp4: no such file",
+		"videos: the folder has no pictures", "frames: at frame 2: 2.png", "missing.mp4: no such file", "no video stream",
 		"partly.mp4.commands.jsonl line 1: points[0] [900,9] is outside", "line 2: malformed", "line 3: the input ended", `line 4: camera is "door"`,
 	} {
 		if !strings.Contains(summary, want) {
@@ -54,7 +55,7 @@ func TestTrackGoesOnPastBadInputs(t *testing.T) {
 		}
 	}
 	expectFiles(t, "tracks", "good.jsonl", "good.overlay.mp4", "partly.jsonl", "partly.overlay.mp4")
-	d.track(1, "9 inputs: 1 already done, 1 with refused commands, 7 failed\n", inputs...)
+	d.track(1, "10 inputs: 1 already done, 1 with refused commands, 8 failed\n", inputs...)
 	d.track(1, `no seeds: .*in/good\.mp4\.commands\.jsonl`, "in/good.mp4")
 }
 

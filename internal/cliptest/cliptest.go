@@ -21,7 +21,10 @@ import (
 )
 
 // The size of every frame.
-const Width, Height = 160, 96
+const (
+	Width  = 160
+	Height = 96
+)
 
 // The colours.
 var (

@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"masktrack/internal/cliptest"
+	"masktrack/internal/rtsptest"
 )
 
 func must(t *testing.T, err error) {
@@ -165,6 +167,20 @@ func TestAVideoThatIsCutShortSaysSo(t *testing.T) {
 	}
 	if !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "of a stated 6.0 s") {
 		t.Errorf("it ended with %v", err)
+	}
+}
+
+func TestACameraGivesASlowReaderItsNewestFrame(t *testing.T) {
+	reel := open(t, rtsptest.Start(t, rtsptest.Options{Rate: 10}).URL(rtsptest.H264), 0)
+	var times []time.Duration
+	for n, pause := range []time.Duration{0, 2 * time.Second} {
+		time.Sleep(pause)
+		f, err := reel.Frame(t.Context(), int64(n))
+		must(t, err)
+		times = append(times, f.PTS)
+	}
+	if gap := times[1] - times[0]; gap < 500*time.Millisecond {
+		t.Errorf("after a pause of 2 s came a frame only %v newer", gap)
 	}
 }
 

@@ -92,10 +92,13 @@ func (p *pipeline) await(types C.GstMessageType, timeout time.Duration) (*C.GstM
 	var details *C.gchar
 	C.gst_message_parse_error(message, &failure, &details)
 	defer C.g_free(C.gpointer(details))
-	if missing := missingDecoder.FindString(C.GoString(details)); missing != "" { // other details may quote an address
-		return nil, fmt.Errorf("%w. %s", take(failure), strings.TrimSpace(missing))
+	err, text := take(failure), C.GoString(details) // which is never shown whole, since it may quote an address
+	if missing := missingDecoder.FindString(text); missing != "" {
+		err = fmt.Errorf("%w. %s", err, strings.TrimSpace(missing))
+	} else if strings.Contains(text, "reason not-linked") {
+		err = errors.New("there is no video stream")
 	}
-	return nil, take(failure)
+	return nil, err
 }
 
 // failure is the next error that the pipeline has posted.

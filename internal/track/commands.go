@@ -91,7 +91,10 @@ func (j *job) gather(shared []command.Command) error {
 			}
 		}
 	}
-	if len(j.commands) == 0 {
+	switch {
+	case len(j.commands) == 0 && j.refused:
+		return errors.New("none of its commands can be used")
+	case len(j.commands) == 0:
 		return errors.New("it has no seeds: " + advice)
 	}
 	return nil

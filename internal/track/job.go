@@ -30,7 +30,7 @@ type job struct {
 
 	reel    footage.Reel
 	scaler  scale.Scaler
-	writers []export.Writer
+	writers []export.Writer // for each of the formats
 
 	fraction float64
 	frames   int64 // that have been written
@@ -61,7 +61,7 @@ func (j *job) do(ctx context.Context, memory int) error {
 		defer w.Close()
 		j.writers = append(j.writers, w)
 	}
-	defer func() { j.writers, j.scaler, j.commands = nil, scale.Scaler{}, nil }() // a run has thousands of jobs
+	defer func() { j.reel, j.writers, j.scaler = nil, nil, scale.Scaler{} }() // a run may have thousands of jobs
 
 	var lost error
 	switch {
@@ -79,18 +79,18 @@ func (j *job) do(ctx context.Context, memory int) error {
 	} else if err != nil {
 		return err
 	}
-	for _, w := range j.writers {
+	for i, w := range j.writers {
 		if err := w.Finish(); err != nil {
-			return err
+			return fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
 		}
 	}
 	return errors.Join(lost, j.store.publish(j, work))
 }
 
 func (j *job) write(r export.Result) error {
-	for _, w := range j.writers {
+	for i, w := range j.writers {
 		if err := w.Write(r); err != nil {
-			return err
+			return fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
 		}
 	}
 	j.frames++

@@ -22,8 +22,9 @@ func (r *run) advance(j *job, frames int64, fraction float64) {
 		r.progress.Done += fraction - j.fraction
 		j.fraction = fraction
 	}
-	r.progress.Frames += frames
-	r.Progress(r.progress)
+	if r.progress.Frames += frames; frames > 0 {
+		r.Progress(r.progress)
+	}
 }
 
 // end reports a job's outcome.
