@@ -119,7 +119,7 @@ func TestAModelThatCannotBeLoadedIsOneError(t *testing.T) {
 		p.Start(gsttest.Playing)
 		wantText(t, p.Failure(), "max-objects")
 		p.SetState(gsttest.Null)
-		if errs := strings.Join(p.Messages(gsttest.Error), "\n"); strings.Count(errs, "max-objects") != 1 {
+		if errs := strings.Join(p.Messages(gsttest.Error), "\n"); strings.Count(errs, "not enough memory") != 1 {
 			t.Errorf("errors: %s", errs)
 		}
 	}

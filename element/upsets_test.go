@@ -1,0 +1,198 @@
+package element
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"masktrack/element/internal/gsttest"
+	"masktrack/engine/command"
+	"masktrack/engine/enginetest"
+	"masktrack/engine/mask"
+)
+
+// newLiveRig is a handFed pipeline with a live source, whose model is loaded.
+func newLiveRig(t *testing.T, settings string) handFed {
+	picture := gsttest.Capture(t, video(1), 0)
+	p := launch(t, "appsrc name=in is-live=true format=time caps=%q ! TRACK %s ! maskoverlay ! %s async=false", picture.Caps, settings, out("out"))
+	rig := handFed{p, picture, linesOf(t, p, "out")}
+	p.Reach(gsttest.Playing)
+	p.Await("the model", func() bool { return len(eventsOf(t, p, command.Ready)) > 0 })
+	return rig
+}
+
+// stepUntilTracked returns the first line that has its own masks.
+func (r handFed) stepUntilTracked() (f mask.Frame) {
+	r.Await("a tracked frame", func() bool {
+		r.step()
+		f = r.lines.all()[r.lines.len()-1]
+		return f.State == mask.Tracked
+	})
+	return f
+}
+
+func wantOnlyObjectOne(t *testing.T, lines []mask.Frame) {
+	t.Helper()
+	for i, f := range lines {
+		if i > 0 && f.Number <= lines[i-1].Number || f.State != mask.Stale && (len(f.Objects) != 1 || f.Objects[0].ID != 1) {
+			t.Fatalf("line %d is %+v", i, f)
+		}
+	}
+}
+
+func TestTimestampsThatJumpBackOrAreMissing(t *testing.T) {
+	for _, mode := range []string{"realtime", "every-frame"} {
+		for _, flush := range []bool{false, true} {
+			t.Run(fmt.Sprint(mode, " flush=", flush), func(t *testing.T) {
+				rig := newLiveRig(t, "mode="+mode+" "+seedBox)
+				pad := rig.Element("m").Pad("sink_0")
+				rig.stepUntilTracked()
+				before, sent := rig.lines.len(), []time.Duration{}
+				passed := record(rig.Element("in").Pad("src"), gsttest.Buffer.Times)
+				rig.Element("in").Pad("src").OnBuffer(func(gsttest.Buffer) {
+					if flush && passed.len()%3 == 0 {
+						pad.Flush()
+					}
+				})
+				for i := range time.Duration(50) {
+					for _, pts := range []time.Duration{(100 - i) * time.Hour, -1, i} {
+						rig.picture.SetPTS(pts)
+						rig.Element("in").Push(rig.picture.Buffer)
+						sent = append(sent, pts)
+					}
+				}
+				rig.picture.SetPTS(time.Second)
+				rig.Element("in").Push(rig.picture.Buffer)
+				rig.Await("the burst", func() bool { return rig.lines.all()[rig.lines.len()-1].PTS == time.Second })
+				var got []time.Duration
+				for _, f := range rig.lines.all()[before:] {
+					got = append(got, f.PTS)
+				}
+				if !flush && !slices.Equal(got[:len(got)-1], sent) {
+					t.Errorf("the lines' pts are %v, want %v", got, sent)
+				}
+				rig.stepUntilTracked()
+				wantOnlyObjectOne(t, rig.lines.all())
+			})
+		}
+	}
+}
+
+func TestALiveRunPausesStopsAndStartsAgain(t *testing.T) {
+	p := launch(t, "%s ! TRACK stall-timeout=300 %s ! %s sync=true m.events ! fakesink", liveVideo(30), seedBox, out("out"))
+	lines := linesOf(t, p, "out")
+	for range 3 {
+		from := lines.len()
+		for range 3 {
+			p.Start(gsttest.Playing)
+			awaitMasks(p, lines)
+			p.Reach(gsttest.Paused)
+		}
+		stalls := len(eventsOf(t, p, command.Stalled))
+		time.Sleep(500 * time.Millisecond)
+		if len(eventsOf(t, p, command.Stalled)) > stalls {
+			t.Error("a pause was taken for a stall")
+		}
+		p.Start(gsttest.Playing)
+		p.SetState(gsttest.Null)
+		if wantOnlyObjectOne(t, lines.all()[from:]); lines.all()[from].Number != 0 {
+			t.Errorf("a new run starts with %+v", lines.all()[from])
+		}
+	}
+}
+
+func TestSeeksInRealtimeShowNoMaskFromBefore(t *testing.T) {
+	p := launch(t, "%s ! TRACK mode=realtime latency=0 %s %s ! %s sync=true", clip(t, 300), slow, seedBox, out("out"))
+	lines := linesOf(t, p, "out")
+	p.Start(gsttest.Playing)
+	for _, target := range []time.Duration{20 * time.Second, time.Second, 10 * time.Second} {
+		awaitMasks(p, lines)
+		p.Seek(target)
+		p.Reach(gsttest.Playing)
+		all := awaitMasks(p, lines)
+		first := slices.IndexFunc(all, func(f mask.Frame) bool { return f.PTS == target && f.Number > all[len(all)-1].Number-50 })
+		for _, f := range all[first:] {
+			if f.State != mask.Stale && f.TrackedFrame < all[first].Number {
+				t.Errorf("after a seek to %v at frame %d: %+v", target, all[first].Number, f)
+			}
+		}
+	}
+	wantOnlyObjectOne(t, lines.all())
+}
+
+func TestSizeAndFormatChangeWithAFrameWaiting(t *testing.T) {
+	rig := newLiveRig(t, slow+" latency=20 max-age=60000 "+seedBox)
+	rig.Await("masks", func() bool { rig.step(); return len(rig.lines.all()[rig.lines.len()-1].Objects) > 0 })
+	other := gsttest.Capture(t, "videotestsrc num-buffers=1 ! video/x-raw,format=BGRx,width=202,height=150", 0)
+	before, in := rig.lines.len(), rig.Element("in")
+	for _, picture := range slices.Repeat([]gsttest.Picture{rig.picture, other}, 10) {
+		in.Set("caps", picture.Caps)
+		in.Push(picture.Buffer)
+	}
+	rig.Await("every frame", func() bool { return rig.lines.len() == before+20 })
+	for i, f := range rig.lines.all()[before:] {
+		size := []image.Point{{64, 48}, {202, 150}}[i%2]
+		if image.Pt(f.Width, f.Height) != size || len(f.Objects) != 1 || f.Objects[0].ID != 1 || f.Objects[0].Mask == nil {
+			t.Errorf("at %v: %+v", size, f)
+		}
+	}
+	if got := warnings(rig.Pipeline); got != "" {
+		t.Error(got)
+	}
+}
+
+// A step takes seconds here, so releases that waited for theirs would run out of patience.
+func TestAPadIsRequestedAndReleased200Times(t *testing.T) {
+	p := launch(t, "TRACK search=whole input-size=1024 max-objects=1 fakesink async=false")
+	p.Reach(gsttest.Playing)
+	p.Await("the model", func() bool { return len(eventsOf(t, p, command.Ready)) > 0 })
+	m := p.Element("m")
+	for i := range 200 {
+		if i%2 == 0 { // before caps
+			pad := m.Request("sink_1")
+			pad.Set("camera", "door")
+			m.Emit("command", seedLine("ghost", `,"camera":"door"`))
+			m.Release(pad)
+			continue
+		}
+		b := attach(t, p, "sink_1", liveVideo(100), "camera", "door", "seeds", "a:9,9")
+		p.Await("the model to take the seed", func() bool { r := reportOf(p); return len(r.Cameras) == 1 && r.Cameras[0].Frames > 2 })
+		b.detach(p)
+	}
+	p.Await("a reply to each command", func() bool { return len(eventsOf(t, p, command.Reply)) == 200 })
+	accepted := 0
+	for _, e := range eventsOf(t, p, command.Reply) {
+		if e.OK && (e.Name != "a" || e.ID != 1 || *e.Frame != 0) || !e.OK && !bytes.Contains([]byte(e.Error), []byte("removed")) {
+			t.Fatalf("a camera inherited something: %+v", e)
+		} else if e.OK {
+			accepted++
+		}
+	}
+	if r := reportOf(p); accepted < 50 || r.Engines[0].Prompt.Items > int64(accepted/2) || r.Engines[0].Cameras != 0 {
+		t.Errorf("%d seeds were taken, and most should have been cut short: %+v", accepted, r)
+	}
+}
+
+func TestAnInferenceErrorIsAnElementError(t *testing.T) {
+	model := enginetest.Miniature(t)
+	path := filepath.Join(model, "model.safetensors")
+	weights, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	copy(weights[len(weights)/2:], bytes.Repeat([]byte{0x7e}, len(weights))) // each is finite, and their products are not
+	if err := os.WriteFile(path, weights, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	for _, source := range []string{video(-1), liveVideo(30)} {
+		p := launch(t, "%s ! TRACK model=%q %s ! fakesink", source, model, seedBox)
+		p.Start(gsttest.Playing)
+		wantText(t, p.Failure(), `camera "0", frame`, "not finite")
+		p.SetState(gsttest.Null)
+	}
+}
