@@ -36,9 +36,8 @@ type camera struct {
 	carried    atomic.Bool            // a stream has reached the sink pad
 	clicks     clicks
 
-	live        atomic.Int32 // liveUnknown, liveYes or liveNo
-	realtime    atomic.Bool  // that of pace, for other threads
-	sinkLatency atomic.Int64 // what the pipeline's sinks add to running times
+	live     atomic.Int32 // liveUnknown, liveYes or liveNo
+	realtime atomic.Bool  // that of pace, for other threads
 
 	// These describe the buffers now arriving, and are guarded by the sink pad's stream lock.
 	format   *gstc.Format
@@ -181,8 +180,6 @@ func (c *camera) srcEvent(event gstc.Event) bool {
 		// A window that finds its frames late would have the decoder skip some, and every frame is to be passed on.
 		event.Unref()
 		return true
-	case gstc.EventLatency:
-		c.sinkLatency.Store(int64(event.Latency()))
 	case gstc.EventNavigation:
 		c.navigate(event)
 	case gstc.EventReconfigure:

@@ -18,6 +18,8 @@ import (
 // slow makes the miniature model take several frames' time.
 const slow = "search=whole input-size=512"
 
+type times = [2]time.Duration
+
 func reportOf(p *gsttest.Pipeline) command.Report { return p.Element("m").Impl().(*tracker).report() }
 
 // awaitMasks waits until a line has objects, and returns the lines so far.
@@ -31,9 +33,9 @@ func awaitMasks(p *gsttest.Pipeline, lines *tape[mask.Frame]) []mask.Frame {
 
 // wantRates checks that over some seconds each tape grows by 95% of its camera's rate. A live source that is held up
 // falls behind the clock, so this fails if anything makes it wait.
-func wantRates(t *testing.T, seconds int, rates map[*tape[mask.Frame]]int) {
+func wantRates[T any](t *testing.T, seconds int, rates map[*tape[T]]int) {
 	t.Helper()
-	before, start := map[*tape[mask.Frame]]int{}, time.Now()
+	before, start := map[*tape[T]]int{}, time.Now()
 	for lines := range rates {
 		before[lines] = lines.len()
 	}
@@ -48,7 +50,7 @@ func wantRates(t *testing.T, seconds int, rates map[*tape[mask.Frame]]int) {
 func TestThreeSickCamerasDoNotHurtTheFourth(t *testing.T) {
 	p := launch(t, `TRACK stall-timeout=500 sink_0::camera=never sink_1::camera=silent sink_2::camera=blocked sink_3::camera=well `+
 		`sink_1::seeds=a:9,9 sink_2::seeds=a:9,9 sink_3::seeds=a:9,9 `+
-		`appsrc is-live=true format=time ! m.sink_0 m.src_0 ! fakesink sync=true `+
+		`appsrc is-live=true format=time ! m.sink_0 m.src_0 ! x264enc ! fakesink sync=true `+
 		`%s ! valve name=cable ! m.sink_1 m.src_1 ! fakesink sync=true `+
 		`%[1]s ! m.sink_2 m.src_2 ! fakesink name=stuck sync=true `+
 		`%[1]s ! m.sink_3 m.src_3 ! %s sync=true`, liveVideo(30), out("well"))
@@ -79,6 +81,9 @@ func TestThreeSickCamerasDoNotHurtTheFourth(t *testing.T) {
 			t.Errorf("the pipeline's latency is %+v, %v", l, ok)
 		}
 	}()
+	p.Start(gsttest.Paused) // the sinks of the silent cameras have to preroll again
+	p.Reach(gsttest.Playing)
+	awaitMasks(p, lines)
 	p.Element("cable").Set("drop", "false")
 	p.Await("two to resume", func() bool { return len(eventsOf(t, p, command.Resumed)) >= 2 })
 	for _, e := range eventsOf(t, p, command.Resumed) {
@@ -136,20 +141,20 @@ func TestAModelThatIsFarTooSlowIsSharedFairlyAndDelaysNothing(t *testing.T) {
 	for i := range 50 {
 		crowd = append(crowd, fmt.Sprintf("o%d:8,8,40,30", i))
 	}
-	description := fmt.Sprintf("TRACK search=whole input-size=256 latency=100 max-age=60000 sink_0::seeds=a:9,9 sink_1::seeds=a:9,9 "+
+	description := fmt.Sprintf("TRACK search=whole input-size=320 latency=100 max-age=60000 sink_0::seeds=a:9,9 sink_1::seeds=a:9,9 "+
 		"sink_2::seeds=a:9,9 sink_2::priority=2 sink_3::seeds=%q", strings.Join(crowd, " "))
 	for i := range 4 {
-		description += fmt.Sprintf(" %s ! m.sink_%d m.src_%[2]d ! %s", liveVideo(100), i, out(fmt.Sprint("out", i)))
+		description += fmt.Sprintf(" %s ! m.sink_%d m.src_%[2]d ! fakesink", liveVideo(50), i)
 	}
 	p := launch(t, "%s", description)
-	tapes := map[*tape[mask.Frame]]int{}
+	tapes := map[*tape[times]]int{}
 	for i := range 4 {
-		tapes[linesOf(t, p, fmt.Sprint("out", i))] = 100
+		tapes[record(p.Element("m").Pad(fmt.Sprint("src_", i)), gsttest.Buffer.Times)] = 50
 	}
 	p.Start(gsttest.Playing)
-	for lines := range tapes {
-		awaitMasks(p, lines)
-	}
+	p.Await("every object", func() bool {
+		return !slices.ContainsFunc(reportOf(p).Cameras, func(c command.CameraReport) bool { return c.Tracked < 2 })
+	})
 	before := reportOf(p)
 	wantRates(t, seconds, tapes)
 	after := reportOf(p)
@@ -160,7 +165,7 @@ func TestAModelThatIsFarTooSlowIsSharedFairlyAndDelaysNothing(t *testing.T) {
 		tracked[i] = float64(c.Tracked - before.Cameras[i].Tracked)
 		t.Logf("camera %s: %d frames, %.0f tracked, %d skipped, delay %.0f ms, masks %.0f ms old", c.Camera, frames, tracked[i], skipped, c.Delay, c.MaskAge)
 		if c.Delay > 120 || len(c.Objects) != []int{1, 1, 1, 50}[i] || c.Tracked+c.Skipped > c.Frames {
-			t.Errorf("at the end: %+v", c)
+			t.Errorf("camera %s has %d objects at the end, and its delay should be the latency at most", c.Camera, len(c.Objects))
 		}
 		if i == 0 && (5*tracked[i] > float64(frames) || float64(skipped)+tracked[i] < 0.9*float64(frames)) {
 			t.Errorf("want a model at least five times too slow, and its skips counted")
@@ -222,10 +227,10 @@ func TestLatencyAndAllocationDeclareTheWait(t *testing.T) {
 func TestASmallPoolKeepsItsRate(t *testing.T) {
 	p := launch(t, "%s ! TRACK %s latency=1000 %s ! fakesink name=sink enable-last-sample=false", liveVideo(60), slow, seedBox)
 	p.Element("sink").Pad("sink").OfferPool(2)
-	frames := record(p.Element("sink").Pad("sink"), func(gsttest.Buffer) mask.Frame { return mask.Frame{} })
+	frames := record(p.Element("sink").Pad("sink"), gsttest.Buffer.Times)
 	p.Start(gsttest.Playing)
 	p.Await("the object", func() bool { return len(eventsOf(t, p, command.Appeared)) > 0 })
-	wantRates(t, 2, map[*tape[mask.Frame]]int{frames: 60})
+	wantRates(t, 2, map[*tape[times]]int{frames: 60})
 }
 
 func TestUTCIsTheCamerasOwnWhereItGivesOne(t *testing.T) {

@@ -85,7 +85,11 @@ func (r *tape[T]) all() []T {
 	return slices.Clone(r.values)
 }
 
-func (r *tape[T]) len() int { return len(r.all()) }
+func (r *tape[T]) len() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.values)
+}
 
 // record collects something from each buffer that passes a pad.
 func record[T any](pad gsttest.Object, pick func(gsttest.Buffer) T) *tape[T] {

@@ -2,6 +2,7 @@ package element
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -87,6 +88,7 @@ func (t *tracker) watch(ctx context.Context, r *run) {
 		}
 		now, settings := time.Now(), t.settings()
 		playing, interval := t.playing.since(now), millis(settings.statsInterval)
+		t.prerollQuietCameras(now)
 		if playing > 0 && settings.stallTimeout > 0 {
 			t.checkPulses(now, playing, millis(settings.stallTimeout))
 		}
@@ -95,6 +97,21 @@ func (t *tracker) watch(ctx context.Context, r *run) {
 			t.send([]command.Event{{Type: command.Stats, Report: new(t.report())}})
 		} else if r.monitor.isDue(now) {
 			t.report()
+		}
+	}
+}
+
+// prerollQuietCameras lets a live pipeline play though some camera sends nothing. GStreamer holds all sinks until each has
+// had something, at the start and after a pause.
+func (t *tracker) prerollQuietCameras(now time.Time) {
+	const quiet = 2 * tick
+	cameras := t.cameraList()
+	if !t.isPlaying() || !slices.ContainsFunc(cameras, func(c *camera) bool { return c.live.Load() == liveYes }) {
+		return
+	}
+	for _, c := range cameras {
+		if s := c.stream.Load(); s != nil && c.live.Load() != liveNo && s.pulse.expecting.since(now) > quiet {
+			s.src.PrerollSinks()
 		}
 	}
 }

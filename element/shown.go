@@ -1,8 +1,6 @@
 package element
 
 import (
-	"time"
-
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
@@ -14,11 +12,7 @@ func (c *camera) shown() (mask.Frame, bool) {
 		return mask.Frame{}, false
 	}
 	// Behind a compositor, stream time would be on another timeline. Running time is the same everywhere.
-	now := c.tracker.element.RunningTime() - time.Duration(c.sinkLatency.Load())
-	if !c.tracker.isPlaying() {
-		now = c.src.RunningTimeOnShow()
-	}
-	return s.intake.follower.Load().Shown(now)
+	return s.intake.follower.Load().Shown(c.src.RunningTimeOnShow())
 }
 
 // submit gives a command to this camera.

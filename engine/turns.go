@@ -36,4 +36,5 @@ func (e *Engine) admit() {
 	for _, account := range e.jobs.Admit() {
 		e.inLine[account] <- struct{}{}
 	}
+	e.wake.Signal() // the worker may have been waiting for a camera that has now left its seat
 }

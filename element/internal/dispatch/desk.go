@@ -86,10 +86,13 @@ func (d *Desk) Stop() (refusals []command.Event) {
 func (d *Desk) Submit(c command.Command, malformed error) (refusals []command.Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.playing && !d.settled && len(d.cameras) > 0 {
+		refusals = d.routeHeld()
+	}
 	err := malformed
 	if to, _ := d.find(c.Camera); err == nil && (d.settled || to != nil && to.frames > 0) {
 		// A camera that has had a frame has been given all that was held for it, so this keeps the order.
-		return d.route(c)
+		return append(refusals, d.route(c)...)
 	}
 	if err == nil {
 		err = d.held.Add(c)
@@ -101,7 +104,7 @@ func (d *Desk) Submit(c command.Command, malformed error) (refusals []command.Ev
 		d.early = append(d.early, c.Reply(err))
 		return nil
 	}
-	return []command.Event{c.Reply(err)}
+	return append(refusals, c.Reply(err))
 }
 
 // Finished reports whether the cameras have all finished. With none, it reports whether the last to go had.

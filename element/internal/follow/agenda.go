@@ -122,14 +122,27 @@ func (a *agenda) stride(h *history, goal *shot, pace time.Duration) *shot {
 	return h.shots[i]
 }
 
-// reach notes that a frame newer than any before is taken, and returns how many have been passed over.
-func (a *agenda) reach(s *shot) (skipped int64) {
-	skipped, a.reached = s.Number-a.reached-1, s.Number
+// reach notes that a frame newer than any before is taken.
+func (a *agenda) reach(s *shot) {
+	a.reached = s.Number
 	a.notBefore = max(a.notBefore+a.period, s.Elapsed+a.period/2) // a little slack, so that jitter costs no rate
 	if a.newest != nil && a.newest.Number <= s.Number {
 		a.newest = nil
 	}
-	return skipped
+}
+
+// ahead counts the new frames that are waiting to be taken.
+func (a *agenda) ahead() (n int64) {
+	reached := a.reached
+	for _, e := range a.errands {
+		if e.Number > reached {
+			n, reached = n+1, e.Number
+		}
+	}
+	if a.newest != nil && a.newest.Number > reached {
+		n++
+	}
+	return n
 }
 
 // clear empties the agenda, and returns the commands that were on it.

@@ -135,7 +135,7 @@ func (f *Follower) Offer(t *Ticket, commands []command.Command) (refusals []comm
 	case f.stopped:
 		t.settle()
 	case f.model != nil && f.empty && f.running == nil && !f.agenda.busy():
-		f.counts.Skipped += f.agenda.reach(s)
+		f.agenda.reach(s)
 		f.publish(s, nil)
 	case !t.realtime:
 		f.agenda.insist(s)
@@ -225,5 +225,10 @@ type Counts struct {
 func (f *Follower) Status() (Counts, []mask.Object) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.counts, f.latest.objects
+	counts := f.counts
+	counts.Skipped = counts.Frames - counts.Tracked - f.agenda.ahead()
+	if f.running != nil && !f.running.late {
+		counts.Skipped--
+	}
+	return counts, f.latest.objects
 }

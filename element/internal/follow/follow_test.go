@@ -39,7 +39,7 @@ func TestAModelFiveTimesTooSlowForAMinute(t *testing.T) {
 					t.Fatalf("frame %d left %s after %v, with the masks of %d", n, f.State, delay, f.TrackedFrame)
 				}
 			}
-			if counts.Frames != 1500 || counts.Tracked != 299 || counts.Skipped != 1196 {
+			if counts.Frames != 1500 || counts.Tracked != 299 || counts.Skipped != 1199 {
 				t.Errorf("counts = %+v, want a fifth tracked and the rest skipped", counts)
 			}
 			if taken := r.since(); !strings.HasPrefix(taken, "0 5 10 15 ") || strings.Contains(taken, "*") {
@@ -114,7 +114,7 @@ func TestALateSeedCatchesUpInAFewStrides(t *testing.T) {
 	}{
 		{live, ms, 59, "59* 69* 79* 89* 100"},
 		{live, ms, 97, "97* 100"},
-		{live, 30*period + ms, 80, "80* 130"}, // a stride would lose more time than it gains
+		{live, 30*period + ms, 80, "80* 129"}, // a stride would lose more time than it gains
 		{everyFrame, 30 * period, 59, "59* 70* 80* 90* 100"},
 	} {
 		play(t, c.settings, c.pace, func(r *rig) {
@@ -168,6 +168,7 @@ func TestAPTSMeansTheLatestTimeThatItWasPassed(t *testing.T) {
 
 func TestEveryCommandOfAFloodIsAnsweredOnce(t *testing.T) {
 	play(t, live, time.Second, func(r *rig) {
+		r.settings.MaxAge = time.Minute
 		r.sendUntil(50)
 		refused := 0
 		for n := range int64(40) {

@@ -123,7 +123,7 @@ func (f *Follower) choose(ctx context.Context, pace time.Duration) *step {
 	s := &step{errand: e, late: e.Number <= f.agenda.reached, options: f.settings.Options, done: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	if !s.late {
-		f.counts.Skipped += f.agenda.reach(e.shot)
+		f.agenda.reach(e.shot)
 	}
 	f.running = s
 	return s

@@ -85,12 +85,8 @@ func (p Pad) RunningTimeOnShow() time.Duration {
 	return time.Duration(C.gstc_pad_running_time_on_show(p.p))
 }
 
-// Latency is what a latency event says that the sinks add to each buffer's running time.
-func (e Event) Latency() time.Duration {
-	var latency C.GstClockTime
-	C.gst_event_parse_latency(e.p, &latency)
-	return time.Duration(latency)
-}
+// PrerollSinks gives a gap to each sink downstream of a source pad that is waiting for its first buffer. It does not wait.
+func (p Pad) PrerollSinks() { C.gstc_pad_preroll_sinks(p.p) }
 
 // LatencyChanged asks the application to have the pipeline's latency worked out again.
 func (e Element) LatencyChanged() {

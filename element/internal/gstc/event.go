@@ -16,7 +16,6 @@ const (
 	EventCaps        EventType = C.GST_EVENT_CAPS
 	EventSegment     EventType = C.GST_EVENT_SEGMENT
 	EventEOS         EventType = C.GST_EVENT_EOS
-	EventLatency     EventType = C.GST_EVENT_LATENCY
 	EventQOS         EventType = C.GST_EVENT_QOS
 	EventReconfigure EventType = C.GST_EVENT_RECONFIGURE
 )

@@ -19,7 +19,8 @@ void gstc_pad_join (GstPad *pad, GstPad *partner, gboolean proxy);
 gboolean gstc_pad_seeks_in_bytes (GstPad *pad);
 void gstc_pad_copy_sticky_events (GstPad *from, GstPad *to);
 
-/* shown.c */
+/* sinks.c */
+void gstc_pad_preroll_sinks (GstPad *src);
 GstClockTime gstc_pad_running_time_on_show (GstPad *src);
 
 /* meta.c */

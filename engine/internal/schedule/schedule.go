@@ -103,14 +103,14 @@ func (s *Scheduler[T]) Submit(account *Account, lane int, data T, seeds, tracks 
 	return job
 }
 
-// Next takes the next step's items. It returns none when there is nothing to do.
+// Next takes the next step's items. It returns none when there is nothing to do until a job comes or a turn ends.
 func (s *Scheduler[T]) Next() Step[T] {
 	slices.SortStableFunc(s.jobs, func(a, b *Job[T]) int { return cmp.Compare(a.account.spent, b.account.spent) })
 	first := slices.IndexFunc(s.jobs, func(j *Job[T]) bool { return j.kind() != Encode || s.rows[j.lane].Free() > 0 })
-	if first < 0 {
+	if first < 0 || s.anticipates(s.jobs[first].account) {
 		return Step[T]{}
 	}
-	s.level = max(s.level, s.jobs[0].account.spent)
+	s.level = max(s.level, s.lowest())
 	step := Step[T]{Lane: s.jobs[first].lane, Kind: s.jobs[first].kind()}
 	for size := s.size(step); len(step.Items) < size; { // one item from each job in turn
 		for _, job := range s.jobs {

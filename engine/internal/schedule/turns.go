@@ -60,3 +60,20 @@ func seatsFor(lanes []Lane) int {
 	}
 	return seats
 }
+
+// anticipates reports whether the CPU is kept for a seated camera that is still scaling its frame, rather than given to
+// one that has had more. That one would otherwise get a step for every frame of every other camera.
+func (s *Scheduler[T]) anticipates(next *Account) bool {
+	return s.seats == 1 && slices.ContainsFunc(s.seated, func(a *Account) bool {
+		return a.spent < next.spent && !slices.ContainsFunc(s.jobs, func(j *Job[T]) bool { return j.account == a })
+	})
+}
+
+// lowest is the least that any busy camera has had. The jobs must be in order.
+func (s *Scheduler[T]) lowest() int64 {
+	spent := s.jobs[0].account.spent
+	for _, a := range slices.Concat(s.seated, s.line[:min(len(s.line), 1)]) {
+		spent = min(spent, a.spent)
+	}
+	return spent
+}

@@ -14,12 +14,16 @@ func playTurns(s *Scheduler[int], accounts []*Account, objects []int, steps int)
 		s.Join(a)
 	}
 	for now := range steps {
-		for _, a := range s.Admit() {
+		scaling := s.Admit() // the worker is ready for a step before these have queued their frames
+		st, completed := step(s)
+		for _, a := range scaling {
 			i := slices.Index(accounts, a)
 			s.Submit(a, 0, i, 0, objects[i])
 			chosen[i] = now
 		}
-		_, completed := step(s)
+		if len(st.Items) == 0 {
+			_, completed = step(s)
+		}
 		for _, i := range completed {
 			if frames[i]++; objects[i] == 1 && frames[i] > 1 { // until its cost is known, a camera does not wait
 				longest = max(longest, now+1-chosen[i])
@@ -36,9 +40,10 @@ func TestTurnsAreFairAndFramesDoNotAgeInThem(t *testing.T) {
 		priorities []float64
 		longest    int
 	}{
-		"sixteen alike": {objects: slices.Repeat([]int{1}, 16), longest: 2},
-		"two crowds":    {objects: []int{50, 1, 50, 1, 1}, longest: 6},
-		"priorities":    {objects: []int{1, 1, 1}, priorities: []float64{1, 4, 0.5}, longest: 8}, // the highest overtakes the lowest
+		"sixteen alike":      {objects: slices.Repeat([]int{1}, 16), longest: 2},
+		"two crowds":         {objects: []int{50, 1, 50, 1, 1}, longest: 6},
+		"a crowd among many": {objects: []int{50, 1, 1, 1, 1, 1, 1, 1, 1}, longest: 6},
+		"priorities":         {objects: []int{1, 1, 1}, priorities: []float64{1, 4, 0.5}, longest: 8}, // the highest overtakes the lowest
 	} {
 		var accounts []*Account
 		for i := range c.objects {
