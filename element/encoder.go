@@ -36,7 +36,7 @@ func (e *encoder) Constructed(object *glib.Object) {
 func (e *encoder) event(event gstc.Event) bool {
 	if event.Type() == gstc.EventCaps {
 		event.Unref()
-		event = gstc.NewCaps(jsonCaps)
+		return e.src.PushEvent(gstc.NewCaps(jsonCaps))
 	}
 	return e.sink.ForwardEvent(event)
 }

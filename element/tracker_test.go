@@ -40,6 +40,12 @@ func TestOneBoxGivesOneLineForEachFrame(t *testing.T) {
 	}
 }
 
+func TestResultLinesHaveCaps(t *testing.T) {
+	p := launch(t, "%s ! TRACK ! %s", video(1), out("out"))
+	p.Reach(gsttest.Paused)
+	wantText(t, p.Element("out").Pad("sink").Get("caps"), jsonCaps)
+}
+
 func TestPropertiesKeepTheirValues(t *testing.T) {
 	p := gsttest.Launch(t, "masktrack name=m maskoverlay name=o")
 	m, o := p.Element("m"), p.Element("o")
