@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/sam2"
@@ -32,6 +33,7 @@ func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
 	if err != nil {
 		return nil, files, fmt.Errorf("cannot use the model: %w. Copy the folder again as transformers saved it, or set model to %s", err, DefaultModel)
 	}
+	debug.FreeOSMemory() // the file's bytes, before the device makes a third copy
 	if err := model.Config.CheckSize(model.Config.ImageSize); err != nil {
 		return nil, files, fmt.Errorf("cannot use the model in %s, since its image_size is not an allowed input size: %w", files.Dir, err)
 	}
