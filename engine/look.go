@@ -123,7 +123,7 @@ func (o *object) judge(policy *search.Policy, looks int) (again bool) {
 	}
 	switch {
 	case !again:
-		o.record()
+		o.record(policy)
 	case o.seed != nil && o.seed.onlyClicks() && o.mask != nil && o.found.View.Whole():
 		// The box carries what the clicks meant in the whole picture over to the closer view.
 		b := o.mask.Box
@@ -133,7 +133,12 @@ func (o *object) judge(policy *search.Policy, looks int) (again bool) {
 }
 
 // record takes in the last look at a frame.
-func (o *object) record() {
+func (o *object) record(policy *search.Policy) {
+	if o.seed == nil && o.mask != nil {
+		if short := policy.Weigh(&o.wariness, &o.trail, o.mask, o.found.Presence, o.found.View.Frame); short > 0 {
+			o.mask, o.found.Presence = nil, -short // so that its score says hidden too
+		}
+	}
 	o.trail.Record(o.mask, o.found.Quality, o.found.View.Frame)
 	switch s := o.seed; {
 	case s == nil:
@@ -145,7 +150,7 @@ func (o *object) record() {
 		s.frame, o.latest = o.frame, s
 		o.found.Keep()
 	default:
-		s.frame, o.origin, o.latest, o.path = o.frame, s, s, search.Path{}
+		s.frame, o.origin, o.latest, o.path, o.wariness = o.frame, s, s, search.Path{}, search.Wariness{}
 	}
 	o.path.Add(o.frame, o.mask, &o.trail)
 	o.seed = nil

@@ -20,6 +20,7 @@ type object struct {
 	origin, latest *seed // those that it has run: the one that started the object, and the last of any kind
 	trail          search.Trail
 	path           search.Path
+	wariness       search.Wariness
 	look           search.Look // the next
 	found          runner.Object
 	mask           *mask.Mask // on the latest frame

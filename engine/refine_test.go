@@ -120,7 +120,14 @@ func TestAClickInThePastIsForWhatWasThereThen(t *testing.T) {
 
 // Had a frame entered the bank twice, or a click been lost, the frames that follow would differ.
 func TestCorrectionsAddUpWhetherTheyComeTogetherOrLate(t *testing.T) {
-	e, first, second := start(t, Config{Search: "whole"}, nil), refineAt("a", 20, 20, 0), refineAt("a", 70, 50, 1)
+	t.Run("SAM 2.1", func(t *testing.T) { correctionsAddUp(t, start(t, Config{Search: "whole"}, nil)) })
+	t.Run("EdgeTAM", func(t *testing.T) {
+		correctionsAddUp(t, start(t, Config{Model: enginetest.MiniatureEdgeTAM(t), Threads: 1}, batched))
+	})
+}
+
+func correctionsAddUp(t *testing.T, e *Engine) {
+	first, second := refineAt("a", 20, 20, 0), refineAt("a", 70, 50, 1)
 	for _, seeds := range []Frame{frame(t, 0, 0, seedBox("a", anyBox)), drawnSeeds(t, filled(anyBox))} {
 		for _, on := range []int64{0, 3} {
 			play := func(punctual []string, afterwards ...string) (last mask.Frame) {

@@ -1,0 +1,70 @@
+package search
+
+import (
+	"image"
+	"testing"
+)
+
+func TestOnlyANewcomerMustBeConvincing(t *testing.T) {
+	box := image.Rect(100, 100, 160, 160)
+	moved := func(by int) image.Rectangle { return box.Add(image.Pt(by, 0)) }
+	// A look is where a mask was found, if any, and how sure the model was.
+	type look struct {
+		box      image.Rectangle
+		presence float32
+	}
+	then := func(looks ...look) []look { return append([]look{{box, 8}, {box, 6}}, looks...) }
+	longAfter := func(looks ...look) []look { return append(looks, make([]look, patience)...) }
+	for _, c := range []struct {
+		what   string
+		policy *Policy
+		before []look
+		found  image.Rectangle
+		needs  float32
+	}{
+		{"a small step", standard, then(), moved(20), 0},
+		{"a long one, like the last", standard, then(look{moved(80), 7}), moved(160), 0},
+		{"a leap", standard, then(), moved(80), 4.5},
+		{"a mask that has mostly left", standard, then(), box.Union(moved(200)), 4.5},
+		{"a quick return", standard, then(look{}), box, 4.5},
+		{"of a plain object", standard, []look{{box, 12}, {}}, box, 5},
+		{"of a faint one", standard, []look{{box, 2}, {}}, box, 0},
+		{"of one that was never tracked", standard, []look{{}}, box, 0},
+		{"a late return", standard, longAfter(then()...), box, 1},
+		{"with a look-alike about", standard, longAfter(then(look{}, look{moved(200), 2.5})...), box, 3.5},
+		{"with a good one", standard, longAfter(then(look{moved(200), 4})...), box, 4.5},
+		{"after a glimpse of it", standard, append(longAfter(then()...), look{box, 0.5}), box, 1},
+		{"with none about this time", standard, longAfter(then(look{moved(200), 4}, look{box, 7})...), box, 1},
+		{"a return to the published model", Whole(512), then(look{}), box, 0},
+	} {
+		var w Wariness
+		trail := seen(sd, box)
+		for _, l := range c.before {
+			found := solid(l.box)
+			if found != nil && c.policy.Weigh(&w, trail, found, l.presence, sd) > 0 {
+				found = nil
+			}
+			trail.Record(found, 0.9, sd)
+		}
+		if got := c.policy.Weigh(&w, trail, solid(c.found), 0, sd); got != c.needs {
+			t.Errorf("%s needs %v, want %v", c.what, got, c.needs)
+		}
+	}
+}
+
+func TestAPathKnowsTheRecentPast(t *testing.T) {
+	var p Path
+	at := func(frame int64) image.Rectangle { return image.Rect(0, 7, 50, 60).Add(image.Pt(int(frame%700), 0)) }
+	for frame := int64(0); frame <= 3000; frame += 3 {
+		p.Add(frame, solid(at(frame)), seen(sd, at(frame)))
+	}
+	p.Add(2990, nil, seen(sd, at(5)))
+	for frame, want := range map[int64]int64{0: 303, 1501: 1500, 1502: 1503, 2988: 2988, 2990: 5, 3000: 5} {
+		if box, visible := p.At(frame, sd); box != at(want) || visible != (want != 5) {
+			t.Errorf("on frame %d it is at %v, visible %v; want %v", frame, box, visible, at(want))
+		}
+	}
+	if box, _ := p.At(1500, sd.Mul(2)); box != (image.Rectangle{at(1500).Min.Mul(2), at(1500).Max.Mul(2)}) {
+		t.Errorf("on a larger frame it is at %v", box)
+	}
+}
