@@ -27,7 +27,8 @@ ENCODERS = {
 }
 PATTERN = (
     "videotestsrc is-live=true pattern=solid-color foreground-color=0xffff8000"
-    " ! video/x-raw,format=I420,width={Side},height={Side},framerate={Rate}/1 ! compositor name=scene background=checker"
+    " ! video/x-raw,format=I420,width={Side},height={Side},framerate={Rate}/1"
+    " ! compositor name=scene background=checker start-time-selection=first"  # so that no frame lacks the square
 )
 CLIP = "filesrc name=clip ! decodebin ! videorate ! videoconvert ! videoscale add-borders=false"
 FORMAT = "video/x-raw,format=I420,width={Width},height={Height},framerate={Rate}/1"
