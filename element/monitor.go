@@ -28,8 +28,9 @@ func (m *moment) since(now time.Time) time.Duration {
 
 // A pulse is the signs of life of a camera's stream.
 type pulse struct {
-	expecting moment // since when upstream could have sent the next frame
-	pushing   moment // since when downstream has had the frame in hand
+	expecting moment      // since when upstream could have sent the next frame
+	pushing   moment      // since when downstream has had the frame or event in hand
+	passed    atomic.Bool // a frame has been taken downstream since the last stall was announced
 	begun     atomic.Bool
 	ended     atomic.Bool
 	stall     atomic.Pointer[command.CameraState] // nil unless it has been announced as stalled
@@ -55,21 +56,24 @@ func (p *pulse) state() command.CameraState {
 	return command.Waiting
 }
 
-// check returns the event to announce, if any. Playing is how long the element has been.
+// check returns the event to announce, if any. Playing is how long the element has been, and a timeout of 0 is never.
 func (p *pulse) check(now time.Time, playing, timeout time.Duration) (event command.Event, ok bool) {
 	var stall command.CameraState
-	if p.pushing.since(now) > timeout {
+	switch {
+	case timeout == 0:
+	case p.pushing.since(now) > timeout:
 		stall = command.Blocked
-	} else if p.expecting.since(now) > timeout {
+	case p.expecting.since(now) > timeout:
 		stall = command.Silent
 	}
 	switch before := p.stall.Load(); {
 	case p.ended.Load():
-	case stall == "" && before != nil:
+	case stall == "" && before != nil && p.passed.Load():
 		p.stall.Store(nil)
 		return command.Event{Type: command.Resumed}, true
 	case stall != "" && (before == nil || *before != stall) && playing > timeout:
 		p.stall.Store(&stall)
+		p.passed.Store(false)
 		return command.Event{Type: command.Stalled, State: stall}, true
 	}
 	return event, false
@@ -89,7 +93,7 @@ func (t *tracker) watch(ctx context.Context, r *run) {
 		now, settings := time.Now(), t.settings()
 		playing, interval := t.playing.since(now), millis(settings.statsInterval)
 		t.prerollQuietCameras(now)
-		if playing > 0 && settings.stallTimeout > 0 {
+		if playing > 0 {
 			t.checkPulses(now, playing, millis(settings.stallTimeout))
 		}
 		if interval > 0 && playing >= interval && now.Sub(reported) >= interval-tick/2 {
@@ -119,10 +123,14 @@ func (t *tracker) prerollQuietCameras(now time.Time) {
 func (t *tracker) checkPulses(now time.Time, playing, timeout time.Duration) {
 	for _, c := range t.cameraList() {
 		s := c.stream.Load()
-		if s == nil || c.live.Load() == liveNo {
+		if s == nil {
 			continue
 		}
-		if event, ok := s.pulse.check(now, playing, timeout); ok {
+		limit := timeout
+		if c.live.Load() == liveNo {
+			limit = 0 // a file cannot stall, though it may take the place of a camera that has
+		}
+		if event, ok := s.pulse.check(now, playing, limit); ok {
 			event.Camera = c.place.Name()
 			t.send([]command.Event{event})
 		}

@@ -121,6 +121,7 @@ func (s *stream) handle(ctx context.Context, it item) {
 		s.pulse.pushing.set(time.Now())
 		flow = s.src.Push(it.buffer)
 		s.pulse.pushing.clear()
+		s.pulse.passed.Store(flow != gstc.FlowFlushing)
 	} else {
 		discard([]item{it})
 	}
@@ -195,7 +196,9 @@ func (s *stream) forward(ctx context.Context, event gstc.Event) {
 		}
 		s.end()
 	}
+	s.pulse.pushing.set(time.Now())
 	s.src.PushEvent(event)
+	s.pulse.pushing.clear()
 }
 
 // end says all that is left to say about the stream. That comes before its EOS, after which the application may

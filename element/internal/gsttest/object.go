@@ -106,7 +106,16 @@ func (o Object) OnBuffer(see func(Buffer)) {
 
 // OnUpstreamEvent calls see with the name of each event that goes upstream through a pad.
 func (o Object) OnUpstreamEvent(see func(name string)) {
-	o.probe(C.GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, func(p unsafe.Pointer) {
+	o.onEvent(C.GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, see)
+}
+
+// OnDownstreamEvent is OnUpstreamEvent for the other way.
+func (o Object) OnDownstreamEvent(see func(name string)) {
+	o.onEvent(C.GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, see)
+}
+
+func (o Object) onEvent(kind C.GstPadProbeType, see func(name string)) {
+	o.probe(kind, func(p unsafe.Pointer) {
 		see(C.GoString(C.gst_event_type_get_name((*C.GstEvent)(p)._type)))
 	})
 }
