@@ -76,3 +76,23 @@ func TestATooOldFrameIsRefusedWithTheLimit(t *testing.T) {
 	rig.Await("both replies", func() bool { return len(eventsOf(t, rig.Pipeline, command.Reply)) == 2 })
 	wantReplies(t, rig.Pipeline, map[string]string{"old": "frame 72 is too old", "kept": ""})
 }
+
+func TestALateCommandReachesAVideoThatHasEnded(t *testing.T) {
+	p := launch(t, "%s ! TRACK ! queue ! fakesink", video(5))
+	p.Reach(gsttest.Paused)
+	p.Await("the end", func() bool { return p.Element("m").Impl().(*tracker).desk.Finished() })
+	p.Element("m").Emit("command", seedLine("frame", `,"frame":2`)+seedLine("pts", `,"pts":400000000`)+seedLine("beyond", `,"pts":400000001`))
+	p.Await("three replies", func() bool { return len(eventsOf(t, p, command.Reply)) == 3 })
+	wantReplies(t, p, map[string]string{"frame": "", "pts": "", "beyond": "stream ended"})
+}
+
+func TestACommandThatTheEndCutsShortSaysSo(t *testing.T) {
+	rig := newLiveRig(t, slow)
+	rig.Await("the camera's engine", func() bool { rig.step(); return reportOf(rig.Pipeline).Cameras[0].Engine == 0 })
+	rig.Element("m").Emit("command", `{"op":"everything","request":"all"}`)
+	rig.step()
+	rig.Await("the model to start on it", func() bool { return reportOf(rig.Pipeline).Engines[0].Frame.Steps > 0 })
+	rig.Element("in").End()
+	rig.Finish()
+	wantReplies(t, rig.Pipeline, map[string]string{"all": "stream ended"})
+}

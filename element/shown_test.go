@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"masktrack/element/internal/gsttest"
+	"masktrack/engine/command"
 )
 
 func TestPausedClickMeansTheFrameInTheSink(t *testing.T) {
@@ -33,4 +34,14 @@ func TestPausedClickMeansTheFrameInTheSink(t *testing.T) {
 			pauseAndClick(2)
 		})
 	}
+}
+
+func TestAFrameOnShowThatHasLeftTheHistoryIsNotTakenForAnother(t *testing.T) {
+	p := launch(t, "%s ! TRACK history=300 ! queue max-size-time=0 max-size-buffers=20 ! fakesink", video(-1))
+	left := record(p.Element("m").Pad("src_0"), gsttest.Buffer.Times)
+	p.Reach(gsttest.Paused)
+	p.Await("frames to queue", func() bool { return left.len() > 20 })
+	p.Element("m").Emit("command", seedLine("a", ""))
+	p.Await("a reply", func() bool { return len(eventsOf(t, p, command.Reply)) > 0 })
+	wantReplies(t, p, map[string]string{"a": "frame 0 is too old"})
 }

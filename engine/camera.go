@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,8 +67,9 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	}}
 	objects, err := c.begin(ctx, f, &r)
 	if err != nil {
+		why := cmp.Or(context.Cause(ctx), err)
 		for _, cmd := range f.Commands {
-			c.emit(&r, cmd.Reply(fmt.Errorf("frame %d was not tracked: %w", f.Number, err)))
+			c.emit(&r, cmd.Reply(fmt.Errorf("frame %d was not tracked: %w", f.Number, why)))
 		}
 		return r, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"masktrack/engine/command"
+	"masktrack/engine/mask"
 )
 
 // Settings are what the user says about a camera.
@@ -30,7 +31,8 @@ type progress struct {
 	recall    func(command.Command) error
 	seeds     []command.Command
 	queue     command.Queue
-	frames    int64 // that have been due
+	frames    int64         // that have been due
+	endPTS    time.Duration // just past the latest of those that had a timestamp
 	phase     phase
 }
 
@@ -38,7 +40,7 @@ type phase int
 
 const (
 	open     phase = iota
-	ended          // it takes no commands
+	ended          // it takes only commands for frames that have gone by
 	finished       // and its last refusals have been announced
 )
 
@@ -83,11 +85,14 @@ func (c *Camera) Due(frame int64, pts time.Duration) (commands []command.Command
 	c.desk.mu.Lock()
 	defer c.desk.mu.Unlock()
 	refusals, c.frames = c.desk.routeHeld(), frame+1
+	if pts != mask.NoPTS {
+		c.endPTS = pts + 1
+	}
 	commands, c.seeds = append(c.seeds, c.queue.Due(frame, pts)...), nil
 	return commands, refusals
 }
 
-// End refuses the commands that are waiting, and all that come before Reopen. Announce the refusals, then Finish.
+// End refuses the commands that are waiting, and those for later frames that come before Reopen. Announce the refusals, then Finish.
 func (c *Camera) End() (refusals []command.Event) {
 	c.desk.mu.Lock()
 	defer c.desk.mu.Unlock()
@@ -106,7 +111,7 @@ func (c *Camera) Finish() {
 func (c *Camera) Reopen() (refusals []command.Event) {
 	c.desk.mu.Lock()
 	defer c.desk.mu.Unlock()
-	c.phase = open
+	c.phase, c.endPTS = open, 0
 	for _, cmd := range c.queue.Drain() {
 		if err := c.queue.Add(cmd); err != nil {
 			refusals = append(refusals, cmd.Reply(err))
@@ -125,7 +130,10 @@ func (c *Camera) Name() string {
 func (c *Camera) name() string { return cmp.Or(c.fixedName, c.settings().Name) }
 
 func (c *Camera) add(cmd command.Command) error {
-	if c.phase != open && (cmd.Frame == nil || *cmd.Frame >= c.frames) {
+	if c.phase != open {
+		if cmd.Frame != nil && *cmd.Frame < c.frames || cmd.PTS != nil && *cmd.PTS < c.endPTS {
+			return c.recall(cmd)
+		}
 		return ErrEnded
 	}
 	err := c.queue.Add(cmd)

@@ -66,28 +66,29 @@ var ErrStopped = errors.New("tracking has stopped")
 type Follower struct {
 	name   string
 	host   Host
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	wake   chan struct{}
 	done   chan struct{}
 	scaler scale.Scaler // the goroutine's
 
-	mu       sync.Mutex
-	settings Settings
-	model    Model // nil until it is loaded
-	stopped  bool
-	history  history
-	agenda   agenda
-	running  *step     // from when it is chosen until its events are announced
-	empty    bool      // there are no objects
-	latest   result    // of the newest frame that has been tracked
-	tickets  []*Ticket // not yet collected, the oldest first
-	departed *shot     // the latest to be collected
-	counts   Counts
+	mu         sync.Mutex
+	settings   Settings
+	model      Model // nil until it is loaded
+	stopped    bool
+	history    history
+	agenda     agenda
+	running    *step       // from when it is chosen until its events are announced
+	empty      bool        // there are no objects
+	latest     result      // of the newest frame that has been tracked
+	tickets    []*Ticket   // not yet collected, the oldest first
+	departed   *shot       // the latest to be collected
+	departures []departure // of its take, up to it
+	counts     Counts
 }
 
 // Start begins following a camera of that name.
 func Start(name string, host Host) *Follower {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	f := &Follower{
 		name: name, host: host, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{}),
 		agenda: agenda{reached: -1}, empty: true,
@@ -183,7 +184,7 @@ func (f *Follower) Rest(ctx context.Context, why error) {
 	f.mu.Unlock()
 	f.host.Announce(refusals)
 	if running != nil {
-		running.cancel()
+		running.cancel(why)
 		select {
 		case <-running.done:
 		case <-ctx.Done():
@@ -203,7 +204,7 @@ func (f *Follower) abandon(why error) (refusals []command.Event) {
 
 // Close frees the camera's objects at once, and ends the goroutine, which refuses the commands that are left.
 func (f *Follower) Close() {
-	f.cancel()
+	f.cancel(errClosed)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.model != nil {

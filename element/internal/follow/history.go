@@ -83,20 +83,42 @@ func (h *history) meant(c command.Command) (*shot, error) {
 		what, (h.newest().Elapsed - oldest.Elapsed).Seconds(), oldest.Number)
 }
 
+// A departure is a frame that has left. It outlasts its shot, so that a frame still on show is not taken for another.
+type departure struct {
+	number  int64
+	running time.Duration
+}
+
+func (f *Follower) depart(s *shot) {
+	if f.departed == nil || f.departed.take != s.take {
+		f.departures = nil
+	}
+	f.departed = s
+	if s.Running != mask.NoPTS {
+		f.departures = append(f.departures[max(len(f.departures)-maxShots, 0):], departure{s.Number, s.Running})
+	}
+}
+
 // Shown returns the result of the latest frame that has left and is due by a running time. If none is, it is that of
-// the latest to leave.
+// the latest to leave. A frame that is no longer in the history has its own number, and the rest of the latest's.
 func (f *Follower) Shown(now time.Duration) (mask.Frame, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.departed == nil {
 		return mask.Frame{}, false
 	}
-	for _, s := range slices.Backward(f.history.shots) {
-		if s.left != nil && s.take == f.departed.take && s.Running != mask.NoPTS && s.Running <= now {
-			return *s.left, true
+	frame := *f.departed.left
+	for _, d := range slices.Backward(f.departures) {
+		if d.running > now {
+			continue
 		}
+		if i := d.number - f.history.shots[0].Number; i >= 0 {
+			return *f.history.shots[i].left, true
+		}
+		frame.Number = d.number
+		break
 	}
-	return *f.departed.left, true
+	return frame, true
 }
 
 // Flushed notes that no frame is on show until the next has left.

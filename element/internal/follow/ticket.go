@@ -96,7 +96,8 @@ func (t *Ticket) Collect(ctx context.Context) (mask.Frame, error) {
 	} else if f.stopped {
 		return frame, ErrStopped
 	}
-	f.departed, t.shot.left = t.shot, &frame
+	t.shot.left = &frame
+	f.depart(t.shot)
 	f.counts.Left++
 	f.counts.Delay += time.Since(t.shot.Arrived)
 	if frame.State != mask.Stale {

@@ -19,7 +19,7 @@ type step struct {
 	late    bool
 	options engine.Options
 	ctx     context.Context
-	cancel  context.CancelFunc
+	cancel  context.CancelCauseFunc
 	done    chan struct{}
 
 	engine.Result
@@ -121,7 +121,7 @@ func (f *Follower) choose(ctx context.Context, pace time.Duration) *step {
 		return nil
 	}
 	s := &step{errand: e, late: e.Number <= f.agenda.reached, options: f.settings.Options, done: make(chan struct{})}
-	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	if !s.late {
 		f.agenda.reach(e.shot)
 	}
@@ -140,7 +140,7 @@ func (f *Follower) run(model Model, s *step) {
 }
 
 func (f *Follower) conclude(s *step) {
-	s.cancel()
+	s.cancel(nil)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	whole := s.err == nil && !s.late
