@@ -52,7 +52,7 @@ func play(t *testing.T, settings Settings, pace time.Duration, test func(*rig)) 
 			out: map[int64]mask.Frame{}, delays: map[int64]time.Duration{},
 		}
 		defer func() {
-			r.Follower.Close()
+			r.Close()
 			<-r.Done()
 			r.leaving.Wait()
 		}()

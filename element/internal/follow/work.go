@@ -144,8 +144,8 @@ func (f *Follower) conclude(s *step) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	whole := s.err == nil && !s.late
-	if f.empty = whole && len(s.Result.Frame.Objects) == 0; whole {
-		f.publish(s.shot, s.Result.Frame.Objects)
+	if f.empty = whole && len(s.Frame.Objects) == 0; whole {
+		f.publish(s.shot, s.Frame.Objects)
 	}
 	f.running = nil
 	close(s.done)
