@@ -1,0 +1,15 @@
+//go:build nogstreamer
+
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTrackSaysThatItNeedsGStreamer(t *testing.T) {
+	var out strings.Builder
+	if status := run(t.Context(), []string{"track", "clip.mp4"}, console{&out, &out}); status != 1 || !strings.Contains(out.String(), "needs GStreamer") {
+		t.Errorf("status %d, and:\n%s", status, &out)
+	}
+}
