@@ -29,8 +29,10 @@ func (c *Camera) refine(name string, p command.Prompt, f Frame) (*object, error)
 	shown, clicked := s.bounds(), s.onlyClicks()
 	if s.tracked {
 		// The mask so far must be in view too. If there is none, the prompt alone says where the object is.
-		if box, visible := o.path.At(f.Number, size); visible || shown.Empty() {
+		if box, visible := o.path.At(f.Number, size); visible {
 			shown, clicked = shown.Union(box), false
+		} else if shown.Empty() {
+			return nil, fmt.Errorf("%q is hidden, so a click off it has nothing to remove: click on it, or give a box", o.name)
 		}
 	}
 	o.seed, o.trail = &s, search.Start(shown, size, clicked)

@@ -201,7 +201,7 @@ func TestAClickFindsALostObject(t *testing.T) {
 	r, _ := show(t, c, 1, image.Rectangle{})
 	expectStory(t, r, "hidden a; [1:a]")
 	r, _ = show(t, c, 2, image.Rectangle{}, refineAt("a", 20, 20, 0))
-	expectStory(t, r, "reply a; [1:a]")
+	expectStory(t, r, `refused test line 1: "a" is hidden, so a click off it has nothing to remove: click on it, or give a box; [1:a]`)
 	for n, commands := range [][]string{{refineAt("", 125, 85, 1)}, nil} {
 		r, _ = show(t, c, 3+n, there, commands...)
 		if iou := mask.IoU(r.Frame.Objects[0].Mask, filled(there)); iou < 0.9 {
