@@ -101,12 +101,18 @@ func (t *tracker) postEvent(line []byte) {
 	t.element.PostText("masktrack", "json", string(line[:len(line)-1]))
 }
 
-// outbox returns the events pad's queue, or nil if there is no such pad or it has never been active.
-func (t *tracker) outbox() *lane.Outbox {
+// sender returns nil if there is no events pad, or it has never been active.
+func (t *tracker) sender() *sender {
 	if p := t.events.Load(); p != nil {
-		if s := p.sender.Load(); s != nil {
-			return s.outbox
-		}
+		return p.sender.Load()
+	}
+	return nil
+}
+
+// outbox returns the sender's queue, or nil.
+func (t *tracker) outbox() *lane.Outbox {
+	if s := t.sender(); s != nil {
+		return s.outbox
 	}
 	return nil
 }
@@ -129,6 +135,8 @@ func (t *tracker) followCameras() {
 	if t.desk.Finished() {
 		r.backlog.release(t.send)
 		t.warnIfUnseeded(r)
+	} else if s := t.sender(); s != nil {
+		s.rearm() // on this thread, or the video could reach its end first and the pipeline take all for over
 	}
 	t.courseMu.Lock()
 	defer t.courseMu.Unlock()

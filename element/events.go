@@ -3,6 +3,7 @@ package element
 import (
 	"context"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,7 +29,9 @@ type sender struct {
 	outbox *lane.Outbox
 	cancel context.CancelFunc
 	done   chan struct{}
-	ended  bool // EOS has been sent
+
+	ended    atomic.Bool // EOS has been sent
+	rearming sync.Mutex
 }
 
 // addEvents returns the zero Pad if there is an events pad already.
@@ -100,10 +103,7 @@ func (p *eventsPad) stop() {
 func (s *sender) send(ctx context.Context, post lane.Post) {
 	switch post.Mark {
 	case lane.Begin:
-		if s.ended { // only a flush makes a sink listen again, and the pipeline would wait for it at the next EOS
-			s.pad.PushEvent(gstc.NewFlushStart())
-			s.pad.PushEvent(gstc.NewFlushStop())
-		}
+		s.rearm()
 		s.pad.PushEvent(gstc.NewStreamStart())
 		s.pad.PushEvent(gstc.NewCaps(jsonCaps))
 		s.pad.PushEvent(gstc.NewTimeSegment())
@@ -112,8 +112,18 @@ func (s *sender) send(ctx context.Context, post lane.Post) {
 	case lane.Gap:
 		s.pad.PushEvent(gstc.NewGap())
 	case lane.End:
-		s.ended = true
 		s.pad.PushEvent(gstc.NewEOS())
+		s.ended.Store(true)
+	}
+}
+
+// rearm flushes a stream that has ended, since only that makes its sink listen again.
+func (s *sender) rearm() {
+	s.rearming.Lock()
+	defer s.rearming.Unlock()
+	if s.ended.Swap(false) {
+		s.pad.PushEvent(gstc.NewFlushStart())
+		s.pad.PushEvent(gstc.NewFlushStop())
 	}
 }
 
