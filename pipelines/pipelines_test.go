@@ -26,13 +26,18 @@ type rig struct {
 	dir, video, model string
 }
 
-func newRig(t *testing.T) rig {
+// usePlugin lets the programs that a test starts find the plugin.
+func usePlugin(t *testing.T) {
 	plugins := cmp.Or(os.Getenv("GST_PLUGIN_PATH"), filepath.Join(enginetest.Root(t), "build"))
 	t.Setenv("GST_PLUGIN_PATH", plugins)
 	t.Setenv("G_DEBUG", "fatal-warnings")
 	if err := exec.Command("gst-inspect-1.0", "masktrack").Run(); err != nil {
 		t.Fatalf("there is no plugin in %s; scripts/setup builds it: %v", plugins, err)
 	}
+}
+
+func newRig(t *testing.T) rig {
+	usePlugin(t)
 	dir := t.TempDir()
 	r := rig{t, dir, filepath.Join(dir, "a clip.mp4"), "model=" + enginetest.Miniature(t)}
 	// At this width the decoder pads its rows.
