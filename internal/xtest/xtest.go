@@ -15,7 +15,10 @@ import (
 )
 
 // The screen's size.
-const Width, Height = 1280, 720
+const (
+	Width  = 1280
+	Height = 720
+)
 
 // A Screen is an X display with no window manager, so that a window opens at its top left corner.
 type Screen struct {
