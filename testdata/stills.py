@@ -34,7 +34,7 @@ PROMPTS: list[dict[str, Any]] = [
 OPTIONS = {"grid": "points_per_side", "quality": "pred_iou_thresh", "stability": "stability_score_thresh"}
 
 # From the names of Meta's tensors to transformers', applied in order.
-RENAMES = [
+RENAMES: list[tuple[str, Any]] = [
     (r"^no_mem_embed", "no_memory_embedding"),
     (r"^image_encoder\.trunk", "vision_encoder.backbone"),
     (r"^image_encoder\.(neck\.convs\.\d)\.conv", r"vision_encoder.\1"),
