@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Debian and Ubuntu packages.
 
+# shellcheck disable=SC2034 # For the scripts that build.
+readonly build_packages=(
+  build-essential ca-certificates meson ninja-build pkg-config libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+)
+
 # apt_get ARGUMENT... runs apt-get as root.
 apt_get() {
   local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
