@@ -1,7 +1,10 @@
 // Package mask holds tracking results as plain values, with their JSON.
 package mask
 
-import "time"
+import (
+	"image"
+	"time"
+)
 
 // An Object is one tracked object on one frame.
 type Object struct {
@@ -34,6 +37,13 @@ type Frame struct {
 	UTC           time.Time     // zero when unknown
 	Width, Height int
 	State         State
-	TrackedFrame  int64 // the frame that the masks were found on; negative when there is none
+	TrackedFrame  int64         // the frame that the masks were found on; negative when there is none
+	Age           time.Duration // how long before this frame that was, when Held; 0 when unknown
 	Objects       []Object
+}
+
+// Describes reports whether f says where the objects are on a picture of that size. If not, nothing in the picture may
+// be taken as unmasked.
+func (f Frame) Describes(size image.Point) bool {
+	return (f.State == Tracked || f.State == Held) && size == image.Pt(f.Width, f.Height)
 }

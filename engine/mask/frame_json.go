@@ -21,6 +21,7 @@ type frameJSON struct {
 	Height       int            `json:"height"`
 	State        State          `json:"state"`
 	TrackedFrame *int64         `json:"tracked_frame"`
+	Age          time.Duration  `json:"age,omitzero"`
 	Objects      []objectJSON   `json:"objects"`
 }
 
@@ -41,7 +42,7 @@ type objectJSON struct {
 func (f Frame) AppendJSON(dst []byte) []byte {
 	line := frameJSON{
 		Type: frameType, Camera: f.Camera, Frame: f.Number, Width: f.Width, Height: f.Height, State: f.State,
-		Objects: make([]objectJSON, len(f.Objects)),
+		Age: f.Age, Objects: make([]objectJSON, len(f.Objects)),
 	}
 	if f.PTS != NoPTS {
 		line.PTS = &f.PTS
@@ -105,7 +106,7 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 	}
 	frame := Frame{
 		Camera: line.Camera, Number: line.Frame, PTS: NoPTS, Width: line.Width, Height: line.Height,
-		State: line.State, TrackedFrame: -1,
+		State: line.State, TrackedFrame: -1, Age: line.Age,
 	}
 	if line.PTS != nil {
 		frame.PTS = *line.PTS

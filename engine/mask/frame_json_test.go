@@ -19,6 +19,11 @@ var frameLines = []struct {
 		`{"type":"frame","camera":"0","frame":0,"pts":null,"utc":null,"width":6,"height":4,"state":"stale","tracked_frame":null,"objects":[]}`,
 	},
 	{
+		Frame{Camera: "0", Number: 3, PTS: NoPTS, Width: 6, Height: 4, State: Held, TrackedFrame: 1, Age: 80 * time.Millisecond},
+		`{"type":"frame","camera":"0","frame":3,"pts":null,"utc":null,"width":6,"height":4,"state":"held","tracked_frame":1,` +
+			`"age":80000000,"objects":[]}`,
+	},
+	{
 		Frame{
 			Camera: "door", Number: 12, PTS: 400 * time.Millisecond, UTC: time.Date(2026, 1, 2, 3, 4, 5, 6e7, time.UTC),
 			Width: 6, Height: 4, State: Tracked, TrackedFrame: 12,

@@ -90,6 +90,23 @@ func TestFramesLeaveEarlyWhenUpstreamHasNoMoreToLend(t *testing.T) {
 	})
 }
 
+func TestHeldMasksAreAsOldAsEitherClockSays(t *testing.T) {
+	play(t, live, 10*period, func(r *rig) {
+		r.send(seed("a"))
+		r.sendUntil(11)
+		r.next.PTS = mask.NoPTS
+		r.send()
+		r.next.PTS = 12*period + time.Second
+		r.send()
+		r.sendUntil(20)
+		for n, extra := range map[int64]time.Duration{10: 0, 11: 0, 12: time.Second} {
+			if f := r.out[n]; f.State != mask.Held || f.Age != time.Duration(n-f.TrackedFrame)*period+extra {
+				t.Errorf("frame %d is %s, with masks from frame %d and %v ago", n, f.State, f.TrackedFrame, f.Age)
+			}
+		}
+	})
+}
+
 func TestHeldMasksFollowAChangeOfSize(t *testing.T) {
 	play(t, live, 10*period, func(r *rig) {
 		r.send(seed("a"))

@@ -14,6 +14,7 @@ type result struct {
 	number  int64
 	take    int
 	elapsed time.Duration
+	pts     time.Duration
 	size    image.Point
 	objects []mask.Object
 }
@@ -60,7 +61,7 @@ func (f *Follower) settle(s *shot) {
 
 // publish gives a frame's objects to its Ticket and to all later ones.
 func (f *Follower) publish(s *shot, objects []mask.Object) {
-	f.latest = result{s.Number, s.take, s.Elapsed, s.size(), objects}
+	f.latest = result{s.Number, s.take, s.Elapsed, s.PTS, s.size(), objects}
 	f.counts.Tracked++
 	for _, t := range f.tickets {
 		if t.shot.Number >= s.Number {
@@ -127,6 +128,9 @@ func (t *Ticket) frame() (f mask.Frame, age time.Duration) {
 	}
 	if f.State = mask.Held; best.number == s.Number {
 		f.State = mask.Tracked
+	} else if f.Age = age; s.PTS != mask.NoPTS && best.pts != mask.NoPTS {
+		// Frames may arrive in bursts, and timestamps may stick. Too great an age is the safer mistake.
+		f.Age = max(age, (s.PTS - best.pts).Abs())
 	}
 	f.Width, f.Height, f.TrackedFrame, f.Objects = best.size.X, best.size.Y, best.number, best.objects
 	return f.Resized(s.size()), age

@@ -42,6 +42,9 @@ func Write(b gstc.Buffer, f mask.Frame) {
 	if f.TrackedFrame >= 0 {
 		s.SetInt64("tracked_frame", f.TrackedFrame)
 	}
+	if f.Age != 0 {
+		s.SetInt64("age", int64(f.Age))
+	}
 	s.SetInt("count", len(f.Objects))
 	for i, o := range f.Objects {
 		s.SetStructure(objectField(i), newObject(o))
@@ -84,7 +87,7 @@ func Read(b gstc.Buffer) (mask.Frame, error) {
 	f := mask.Frame{
 		Camera: s.Text("camera"), Number: s.Int64("frame"), PTS: mask.NoPTS,
 		Width: s.Int("width"), Height: s.Int("height"),
-		State: mask.State(s.Text("state")), TrackedFrame: -1,
+		State: mask.State(s.Text("state")), TrackedFrame: -1, Age: time.Duration(s.Int64("age")),
 	}
 	if s.Has("tracked_frame") {
 		f.TrackedFrame = s.Int64("tracked_frame")
