@@ -1,6 +1,9 @@
 // The plugin command is the entry point of libgstmasktrack.so. Build it with -buildmode=c-shared.
 package main
 
+// #cgo pkg-config: gstreamer-1.0
+// #cgo CFLAGS: -Wall
+// #cgo LDFLAGS: -ldl -Wl,--wrap=sigaction -Wl,--wrap=pthread_create
 import "C"
 
 import (
@@ -11,15 +14,15 @@ import (
 	"masktrack/element"
 )
 
-// GStreamer derives the names of these two functions from the name of the library's file.
+// entry.c calls these two, unless it refuses the host.
 
-//export gst_plugin_masktrack_get_desc
-func gst_plugin_masktrack_get_desc() unsafe.Pointer {
+//export pluginDesc
+func pluginDesc() unsafe.Pointer {
 	return element.PluginDesc()
 }
 
-//export gst_plugin_masktrack_register
-func gst_plugin_masktrack_register() {
+//export pluginRegister
+func pluginRegister() {
 	if err := element.Register(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
