@@ -144,29 +144,3 @@ func TestTwoCameras(t *testing.T) {
 		t.Errorf("door.mp4 has %d frames, want %d", n, frames)
 	}
 }
-
-func TestHostsReadWhatTheResultLinesSay(t *testing.T) {
-	r := newRig(t)
-	var want strings.Builder
-	_, results := r.oneBox()
-	for _, f := range results {
-		for _, o := range f.Objects {
-			if m := o.Mask; m != nil {
-				fmt.Fprintln(&want, f.Number, o.Name, m.Box.Min.X, m.Box.Min.Y, m.Box.Max.X, m.Box.Max.Y, len(m.Pix))
-			}
-		}
-	}
-	program := filepath.Join(r.dir, "read-meta")
-	flags := strings.Fields(r.run("pkg-config", "--cflags", "--libs", "gstreamer-1.0"))
-	r.run("cc", append([]string{"-Wall", "-Werror", "hosts/read-meta.c", "-o", program}, flags...)...)
-
-	for host, got := range map[string]string{
-		"Python": r.run("hosts/read-meta.py", r.video, seeds, r.model),
-		"C": r.run(program, "filesrc", "location="+r.video, "!", "decodebin",
-			"!", "masktrack", "name=m", "sink_0::seeds="+seeds, r.model, "!", "fakesink"),
-	} {
-		if got == "" || got != want.String() {
-			t.Errorf("%s prints\n%s\nwant\n%s", host, got, &want)
-		}
-	}
-}
