@@ -1,15 +1,18 @@
-project('masktrack', 'c', license: 'Apache-2.0', meson_version: '>= 1.0')
+# A distribution's GStreamer looks for plugins under /usr, and not under Meson's usual /usr/local.
+project('masktrack', 'c', license: 'Apache-2.0', meson_version: '>= 1.0', default_options: ['prefix=/usr'])
 
 fs = import('fs')
 go = find_program('go')
 go_build = [find_program('scripts/go-build'), go]
 go_module = files('go.mod', 'go.sum')
 root = meson.project_source_root()
+trimpath = get_option('trimpath') ? ['-trimpath'] : []
 
 # ONNX Runtime is loaded when the engine starts: from a link in the build folder, or else from where it is installed.
 runtime_name = 'libonnxruntime.so.1'
 runtime_install_dir = get_option('prefix') / get_option('libdir') / 'masktrack'
 ldflags = '-X "masktrack/engine/internal/ort.installDir=@0@"'.format(runtime_install_dir)
+ldflags += get_option('strip') ? ' -s' : ''
 test_environment = environment({'GST_PLUGIN_PATH': meson.project_build_root()})
 
 if get_option('onnxruntime') != ''
@@ -22,7 +25,7 @@ if get_option('onnxruntime') != ''
     command: ['ln', '-sfn', runtime_dir / runtime_name, '@OUTPUT@'],
     build_by_default: true,
   )
-  install_subdir(runtime_dir, install_dir: runtime_install_dir, strip_directory: true)
+  install_subdir(runtime_dir, install_dir: runtime_install_dir, strip_directory: true, exclude_files: 'requirements.txt')
   test_environment.set('MASKTRACK_ONNXRUNTIME', runtime_dir)
 endif
 
@@ -33,7 +36,7 @@ targets = [custom_target(
   output: 'masktrack',
   depfile: 'masktrack.d',
   depend_files: go_module,
-  command: [go_build, './cmd/masktrack', '@OUTPUT@', '@DEPFILE@', '-buildmode=pie', tags, '-ldflags', ldflags],
+  command: [go_build, './cmd/masktrack', '@OUTPUT@', '@DEPFILE@', '-buildmode=pie', trimpath, tags, '-ldflags', ldflags],
   console: true,
   install: true,
   install_dir: get_option('bindir'),
@@ -46,18 +49,19 @@ if get_option('plugin')
     dependency(name, version: '>= 1.22')
   endforeach
 
+  plugindir = get_option('plugindir')
   exports = root / 'scripts/plugin-exports.map'
   targets += custom_target(
     output: 'libgstmasktrack.so',
     depfile: 'libgstmasktrack.d',
     depend_files: [go_module, exports],
     command: [
-      go_build, './plugin', '@OUTPUT@', '@DEPFILE@', '-buildmode=c-shared',
+      go_build, './plugin', '@OUTPUT@', '@DEPFILE@', '-buildmode=c-shared', trimpath,
       '-ldflags', ldflags + ' -extldflags "\'-Wl,--version-script=@0@\'"'.format(exports),
     ],
     console: true,
     install: true,
-    install_dir: get_option('libdir') / 'gstreamer-1.0',
+    install_dir: plugindir != '' ? plugindir : get_option('libdir') / 'gstreamer-1.0',
   )
   tested = ['./...']
 endif
