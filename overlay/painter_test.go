@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"masktrack/engine/mask"
@@ -49,6 +48,26 @@ func TestDrawFillsAndOutlines(t *testing.T) {
 		for x := range row {
 			if got := (ink{sample(pic, 0, x, y), sample(pic, 1, x, y), sample(pic, 2, x, y)}); got != colors[row[x]] {
 				t.Errorf("pixel %d,%d is %v, want %v", x, y, got, colors[row[x]])
+			}
+		}
+	}
+}
+
+func TestBoxesAndSpotlight(t *testing.T) {
+	corner := maskOf(image.Rect(1, 1, 6, 5), func(x, y int) bool { return x < 2 || y > 1 })
+	objects := []mask.Object{{ID: 1, Mask: corner}, {ID: 1, Mask: rectangle(5, 3, 9, 4)}, {ID: 2}}
+	levels := map[byte]uint32{'.': 64, '#': 255, '-': 16}
+	for style, want := range map[Style][]string{
+		{Look: Boxes, Opacity: 1, Outline: 1}:    {"........", ".#####..", ".#...#..", ".#...###", ".#####..", "........"},
+		{Look: Spotlight, Opacity: 1, Dim: 0.75}: {"--------", "-..-----", "-..-----", "-.......", "-.....--", "--------"},
+	} {
+		pic, _ := newPicture("RGB", 8, 6)
+		new(Painter).Draw(pic, objects, style)
+		for y, row := range want {
+			for x := range row {
+				if got := sample(pic, 0, x, y); got != levels[row[x]] {
+					t.Errorf("%s: pixel %d,%d is %d, want %d", style.Look, x, y, got, levels[row[x]])
+				}
 			}
 		}
 	}
@@ -129,18 +148,5 @@ func TestDrawClampsStyle(t *testing.T) {
 		if !slices.Equal(draw(pair[0]), draw(pair[1])) {
 			t.Errorf("%+v does not draw like %+v", pair[0], pair[1])
 		}
-	}
-}
-
-func BenchmarkDraw(b *testing.B) {
-	objects := []mask.Object{{ID: 1, Name: "courier", Mask: ellipse(image.Rect(700, 200, 1100, 900))}}
-	for _, format := range strings.Fields("I420 NV12 P010_10LE YUY2 BGRx") {
-		b.Run(format, func(b *testing.B) {
-			pic, _ := newPicture(format, 1920, 1080)
-			var painter Painter
-			for b.Loop() {
-				painter.Draw(pic, objects, DefaultStyle())
-			}
-		})
 	}
 }

@@ -1,30 +1,29 @@
 package overlay
 
 import (
-	"fmt"
 	"image"
-	"strings"
-	"sync"
-	"unicode"
-
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gomedium"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
+	"maps"
+	"time"
 
 	"masktrack/engine/mask"
+	"masktrack/overlay/internal/label"
 )
 
 const (
 	minTextSize     = 11 // pixels
 	linesPerPicture = 45 // the picture's height over the text size: 24 pixels at 1080p
-	maxTagRunes     = 32
 	maxCachedTags   = 256
+	fontPatience    = 5 * time.Second
 )
 
-func (p *Painter) drawTag(pic Picture, object mask.Object) {
-	text := p.tags.get(tagKey{object.ID, object.Name, pic.Width, pic.Height})
-	at := placeTag(text.Rect.Size(), object.Mask, pic.bounds())
+func (p *Painter) drawTag(pic Picture, object mask.Object, look Look) {
+	size := max(pic.Height/linesPerPicture, minTextSize)
+	text := p.tags.get(label.Label{ID: object.ID, Name: object.Name, Size: size, MaxWidth: pic.Width}, !p.Live)
+	left := object.Mask.Box.Min.X
+	if look != Boxes {
+		left = summit(object.Mask) - text.Rect.Dx()/2
+	}
+	at := placeTag(text.Rect.Size(), image.Pt(left, object.Mask.Box.Min.Y), pic.bounds())
 	color := objectColor(object.ID)
 	paper, ink := pic.ink(color), pic.ink(color.textColor())
 	for y := range text.Rect.Dy() {
@@ -37,82 +36,67 @@ func (p *Painter) drawTag(pic Picture, object mask.Object) {
 	}
 }
 
-// placeTag returns the corner of a tag that sits centred above the mask's topmost pixels, moved as far as is
-// needed to stay in the picture. The corner is even, so that the tag's edges are sharp in subsampled colour.
-func placeTag(size image.Point, m *mask.Mask, picture image.Rectangle) image.Point {
+// summit returns the middle of a mask's topmost pixels.
+func summit(m *mask.Mask) int {
 	top := m.Pix[:m.Box.Dx()]
-	left := next(top, 0, 255)
-	middle := m.Box.Min.X + (left+next(top, left, 0))/2
-	x := min(middle-size.X/2, picture.Max.X-size.X)
-	y := min(m.Box.Min.Y, picture.Max.Y) - size.Y
+	left := nextOn(top, 0)
+	return m.Box.Min.X + (left+nextOff(top, left))/2
+}
+
+// placeTag returns the top left corner of a tag whose bottom left one is at foot, moved as far as is needed to stay in
+// the picture. The corner is even, so that the tag's edges are sharp in subsampled colour.
+func placeTag(size, foot image.Point, picture image.Rectangle) image.Point {
+	x := min(foot.X, picture.Max.X-size.X)
+	y := min(foot.Y, picture.Max.Y) - size.Y
 	return image.Pt(max(x, 0)&^1, max(y, 0)&^1)
 }
 
-// A tagKey is all that a tag's text depends on.
-type tagKey struct {
-	id            int
-	name          string
-	width, height int // the picture's
+// A tagCache holds rendered tags. When it is full, it keeps only those of this picture and the last.
+type tagCache struct {
+	tags    map[label.Label]*tag
+	picture int // counts them
 }
 
-// A tagCache holds rendered tags. It starts again when it is full.
-type tagCache map[tagKey]*image.Alpha
-
-func (c *tagCache) get(key tagKey) *image.Alpha {
-	if text, ok := (*c)[key]; ok {
-		return text
-	}
-	if *c == nil || len(*c) >= maxCachedTags {
-		*c = tagCache{}
-	}
-	text := renderTag(key)
-	(*c)[key] = text
-	return text
+type tag struct {
+	text    *image.Alpha
+	better  chan *image.Alpha // brings the text in the system's fonts, if it needs them
+	picture int               // the last that it was on
 }
 
-// tagFont is built in, so it always parses.
-var tagFont = sync.OnceValue(func() *opentype.Font {
-	parsed, _ := opentype.Parse(gomedium.TTF)
-	return parsed
-})
-
-// renderTag returns the coverage of a tag's text, with margins and an even size.
-func renderTag(key tagKey) *image.Alpha {
-	size := max(key.height/linesPerPicture, minTextSize)
-	face, _ := opentype.NewFace(tagFont(), &opentype.FaceOptions{Size: float64(size), DPI: 72, Hinting: font.HintingFull})
-	margin := size / 3
-	text := tagText(face, key.id, key.name, key.width-2*margin-1)
-	metrics := face.Metrics()
-	width := font.MeasureString(face, text).Ceil() + 2*margin
-	height := (metrics.Ascent + metrics.Descent).Ceil()
-	tag := image.NewAlpha(image.Rect(0, 0, width+width%2, height+height%2))
-	drawer := font.Drawer{Dst: tag, Src: image.Opaque, Face: face, Dot: fixed.P(margin, metrics.Ascent.Ceil())}
-	drawer.DrawString(text)
-	return tag
-}
-
-// tagText makes a name fit to show, in at most maxWidth pixels. When the name is empty or the font lacks some of
-// its characters, the id goes first, so that objects can still be told apart.
-func tagText(face font.Face, id int, name string, maxWidth int) string {
-	var runes []rune
-	legible := name != ""
-	for _, r := range name {
-		if len(runes) > maxTagRunes {
-			break
+func (c *tagCache) get(l label.Label, wait bool) *image.Alpha {
+	t := c.tags[l]
+	if t == nil {
+		if c.tags == nil {
+			c.tags = map[label.Label]*tag{}
+		} else if len(c.tags) >= maxCachedTags {
+			maps.DeleteFunc(c.tags, func(_ label.Label, old *tag) bool { return old.picture < c.picture-1 })
 		}
-		if unicode.IsControl(r) || unicode.IsSpace(r) {
-			r = ' '
-		} else if _, ok := face.GlyphAdvance(r); !ok {
-			r, legible = '?', false
-		}
-		runes = append(runes, r)
+		t = newTag(l, wait)
+		c.tags[l] = t
 	}
-	if !legible {
-		runes = []rune(strings.TrimSpace(fmt.Sprintf("#%d %s", id, string(runes))))
+	t.picture = c.picture
+	select {
+	case t.text = <-t.better:
+	default:
 	}
-	text := string(runes)
-	for keep := len(runes); keep > 1 && (keep > maxTagRunes || font.MeasureString(face, text).Ceil() > maxWidth); keep-- {
-		text = string(runes[:keep-1]) + "…"
-	}
-	return text
+	return t.text
 }
+
+func newTag(l label.Label, wait bool) *tag {
+	text, complete := l.Quick()
+	if complete {
+		return &tag{text: text}
+	}
+	better := make(chan *image.Alpha, 1)
+	go func() { better <- withSystemFonts(l) }()
+	if wait {
+		select {
+		case text = <-better:
+		case <-time.After(fontPatience):
+		}
+	}
+	return &tag{text: text, better: better}
+}
+
+// withSystemFonts is a variable so that tests can hold it up.
+var withSystemFonts = label.Label.Full

@@ -1,41 +1,16 @@
 package overlay
 
 import (
+	"bytes"
 	"image"
 	"slices"
-	"strings"
 	"testing"
-
-	"golang.org/x/image/font/opentype"
+	"testing/synctest"
+	"time"
 
 	"masktrack/engine/mask"
+	"masktrack/overlay/internal/label"
 )
-
-func TestTagText(t *testing.T) {
-	face, err := opentype.NewFace(tagFont(), &opentype.FaceOptions{Size: 12, DPI: 72})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, test := range []struct {
-		name  string
-		width int
-		want  string
-	}{
-		{"dog", 500, "dog"},
-		{"Ærø собака σκύλος", 500, "Ærø собака σκύλος"},
-		{"a\nb\x1bc", 500, "a b c"},
-		{"", 500, "#7"},
-		{"犬 a", 500, "#7 ? a"},
-		{strings.Repeat("i", 32), 500, strings.Repeat("i", 32)},
-		{strings.Repeat("i", 1000), 500, strings.Repeat("i", 32) + "…"},
-		{"0123456789", 42, "0123…"},
-		{"0123456789", -5, "0…"},
-	} {
-		if got := tagText(face, 7, test.name, test.width); got != test.want {
-			t.Errorf("%.20q in %d pixels: got %q, want %q", test.name, test.width, got, test.want)
-		}
-	}
-}
 
 func TestPlaceTag(t *testing.T) {
 	for _, test := range []struct {
@@ -47,7 +22,7 @@ func TestPlaceTag(t *testing.T) {
 		{"at the top left", rectangle(-5, -5, 5, 5), image.Pt(0, 0)},
 		{"at the bottom right", rectangle(95, 75, 120, 90), image.Pt(60, 60)},
 	} {
-		if got := placeTag(image.Pt(40, 14), test.mask, image.Rect(0, 0, 101, 80)); got != test.want {
+		if got := placeTag(image.Pt(40, 14), image.Pt(summit(test.mask)-20, test.mask.Box.Min.Y), image.Rect(0, 0, 101, 80)); got != test.want {
 			t.Errorf("%s: got %v, want %v", test.name, got, test.want)
 		}
 	}
@@ -82,15 +57,44 @@ func TestTagCoversAPictureSmallerThanItself(t *testing.T) {
 	}
 }
 
-func TestTagCacheReusesAndIsBounded(t *testing.T) {
+func TestTagCacheKeepsWhatIsInUse(t *testing.T) {
 	var cache tagCache
+	get := func(id int) *image.Alpha {
+		return cache.get(label.Label{ID: id, Name: "a", Size: 11, MaxWidth: 640}, true)
+	}
+	lasting := get(-1)
 	for id := range 2 * maxCachedTags {
-		key := tagKey{id, "a", 640, 480}
-		if first := cache.get(key); cache.get(key) != first {
-			t.Fatalf("tag %d was rendered twice", id)
-		}
-		if len(cache) > maxCachedTags {
-			t.Fatalf("the cache holds %d tags", len(cache))
+		cache.picture++
+		if get(id); get(-1) != lasting || len(cache.tags) > maxCachedTags {
+			t.Fatalf("after %d pictures the cache holds %d tags, or has lost one in use", id, len(cache.tags))
 		}
 	}
+}
+
+func TestWaitingForFonts(t *testing.T) {
+	defer func(was func(label.Label) *image.Alpha) { withSystemFonts = was }(withSystemFonts)
+	withSystemFonts = func(l label.Label) *image.Alpha {
+		time.Sleep(time.Second)
+		l.Name = "loaded"
+		text, _ := l.Quick()
+		return text
+	}
+	draw := func(p *Painter, name string) []byte {
+		pic, memory := newPicture("GRAY8", 100, 40)
+		p.Draw(pic, []mask.Object{{ID: 7, Name: name, Mask: rectangle(40, 30, 60, 40)}}, DefaultStyle())
+		return memory
+	}
+	synctest.Test(t, func(t *testing.T) {
+		live, start := &Painter{Live: true}, time.Now()
+		if !bytes.Equal(draw(live, "犬"), draw(live, "#7 ?")) || time.Since(start) != 0 {
+			t.Errorf("a live painter does not show the id at once; it took %v", time.Since(start))
+		}
+		time.Sleep(2 * time.Second)
+		if !bytes.Equal(draw(live, "犬"), draw(live, "loaded")) {
+			t.Error("a live painter does not take the name up once it is there")
+		}
+		if !bytes.Equal(draw(new(Painter), "犬"), draw(live, "loaded")) {
+			t.Error("a painter that may wait does not show the name on its first picture")
+		}
+	})
 }

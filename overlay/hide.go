@@ -1,0 +1,108 @@
+package overlay
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"slices"
+
+	"masktrack/engine/mask"
+)
+
+// A Cover is a way to hide objects.
+type Cover string
+
+// The covers.
+const (
+	Pixelate Cover = "pixelate" // square cells, each of its mean colour
+	Blur     Cover = "blur"     // a smooth surface made from those same means, and nothing else
+	Blackout Cover = "blackout"
+)
+
+// Privacy says how objects are hidden. Lengths are in percent of the picture's longer side.
+type Privacy struct {
+	Cover    Cover   // Pixelate when empty
+	Detail   int     // the most cells that fit along an object's longer side
+	Margin   float64 // how far round each mask is hidden too
+	Growth   float64 // what the margin of a held mask gains for each second of its age
+	FailOpen bool    // go by what masks there are, also when they cannot be trusted
+}
+
+// DefaultPrivacy returns a blur that fails closed.
+func DefaultPrivacy() Privacy { return Privacy{Cover: Blur, Detail: 6, Margin: 1, Growth: 50} }
+
+// Hide makes a result's objects unreadable. Unless privacy.FailOpen is set, it hides the whole picture when the result
+// does not say where they are: it is stale, for another size, held for an unknown time, or the zero Frame.
+func (p *Painter) Hide(pic Picture, result mask.Frame, privacy Privacy) {
+	objects := slices.DeleteFunc(slices.Clone(result.Objects), func(o mask.Object) bool { return o.Mask == nil })
+	fits := result.Describes(pic.bounds().Size())
+	ageless := result.State == mask.Held && result.Age <= 0 && privacy.Growth > 0 && len(objects) > 0
+	if (!fits || ageless) && !privacy.FailOpen {
+		p.grown.reset(0)
+		for range pic.Height {
+			p.grown.spans = append(p.grown.spans, span{0, pic.Width})
+			p.grown.endRow()
+		}
+		p.cover(pic, pic.bounds(), longerSide(pic.bounds()), privacy)
+		return
+	}
+	if !fits {
+		return
+	}
+	percent := max(privacy.Margin, 0) + max(privacy.Growth, 0)*max(result.Age.Seconds(), 0)
+	if !(percent < 150) { // that spans the diagonal
+		percent = 150
+	}
+	radius := int(math.Ceil(percent * float64(longerSide(pic.bounds())) / 100))
+	// The coarsest go first, so that a small object's fine cells never take in a large neighbour's pixels.
+	slices.SortStableFunc(objects, func(a, b mask.Object) int {
+		return cmp.Compare(longerSide(b.Mask.Box), longerSide(a.Mask.Box))
+	})
+	for _, o := range objects {
+		if box := p.grow(o.Mask, radius, pic.bounds()); !box.Empty() {
+			p.cover(pic, box, longerSide(o.Mask.Box), privacy)
+		}
+	}
+}
+
+func longerSide(r image.Rectangle) int { return max(r.Dx(), r.Dy()) }
+
+// cover hides p.grown, which lies in box, well enough for an object of the given length.
+func (p *Painter) cover(pic Picture, box image.Rectangle, length int, privacy Privacy) {
+	if privacy.Cover == Blackout {
+		ink := pic.ink(black)
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			for _, s := range p.grown.row(y) {
+				pic.blendSpan(y, s, ink, opaque)
+			}
+		}
+		return
+	}
+	cell := cellSize(length, privacy.Detail)
+	for _, c := range pic.Components {
+		p.mosaic.measure(planeOf(&pic, c), box, cell)
+		for y := box.Min.Y; y < box.Max.Y; y += 1 << c.ShiftY {
+			for _, s := range p.grown.row(y) {
+				s = span{s.left >> c.ShiftX, shiftUp(s.right, c.ShiftX)}
+				if privacy.Cover == Blur {
+					p.mosaic.smooth(y>>c.ShiftY, s)
+				} else {
+					p.mosaic.tile(y>>c.ShiftY, s)
+				}
+			}
+		}
+	}
+}
+
+// cellSize is the least of 8, 12, 16, 24, 32, … of which detail cells span length. With few sizes, on a grid that is
+// fixed to the picture, the cells keep still while a mask trembles. Each shift would show the object anew.
+func cellSize(length, detail int) int {
+	detail = min(max(detail, 1), length)
+	for size := 8; ; size *= 2 {
+		if size*detail >= length {
+			return size
+		} else if size*3/2*detail >= length {
+			return size * 3 / 2
+		}
+	}
+}
