@@ -1,32 +1,15 @@
 package element
 
 import (
-	"errors"
-	"fmt"
-	"image"
-	"slices"
 	"time"
 
 	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/gstc"
-	"masktrack/element/internal/meta"
 	"masktrack/element/internal/pointer"
-	"masktrack/engine/mask"
 	"masktrack/overlay"
 )
-
-// paintSettings are the properties of the maskoverlay element.
-type paintSettings overlay.Style
-
-func (s *paintSettings) properties() []gstc.Property {
-	return []gstc.Property{
-		{Name: "opacity", Value: &s.Opacity, Max: 1, Live: true, Blurb: "How strongly each object is tinted"},
-		{Name: "outline", Value: &s.Outline, Max: 64, Live: true, Blurb: "The outline's width in pixels (0 = none)"},
-		{Name: "names", Value: &s.Names, Live: true, Blurb: "Write each object's name beside it"},
-	}
-}
 
 // A painter is the maskoverlay element.
 type painter struct {
@@ -37,22 +20,22 @@ type painter struct {
 	// These are guarded by the sink pad's stream lock.
 	format  *gstc.Format
 	overlay overlay.Painter
-	warned  bool // about masks that do not fit the present format
+	chooser chooser
 }
 
 // New implements glib.GoObjectSubclass.
 func (*painter) New() glib.GoObjectSubclass {
 	p := new(painter)
-	p.value = paintSettings(overlay.DefaultStyle())
+	p.value = defaultPaintSettings
 	return p
 }
 
 // ClassInit implements glib.GoObjectSubclass.
 func (*painter) ClassInit(class *glib.ObjectClass) {
 	gst.ToElementClass(class).SetMetadata("Mask overlay", "Filter/Editor/Video",
-		"Draws the objects that masktrack found", author)
+		"Draws or hides the objects that masktrack found", author)
 	addFilterTemplates(class, gstc.VideoCaps, gstc.VideoCaps)
-	defaults := paintSettings(overlay.DefaultStyle())
+	defaults := defaultPaintSettings
 	gstc.InstallProperties(class, defaults.properties())
 }
 
@@ -63,6 +46,7 @@ func (p *painter) Constructed(object *glib.Object) {
 }
 
 func (p *painter) event(event gstc.Event) bool {
+	p.chooser.follow(p.element, event)
 	if event.Type() == gstc.EventCaps {
 		var err error
 		if p.format, err = event.Format(); err != nil {
@@ -70,7 +54,8 @@ func (p *painter) event(event gstc.Event) bool {
 			p.element.Error(gstc.CauseFormat, err.Error())
 			return false
 		}
-		p.warned = false
+		latency, known := p.sink.PeerLatency()
+		p.overlay.Live = latency.Live || !known
 	}
 	return p.sink.ForwardEvent(event)
 }
@@ -104,16 +89,29 @@ func (p *painter) chain(buffer gstc.Buffer) gstc.Flow {
 }
 
 func (p *painter) paint(buffer gstc.Buffer) error {
-	objects, err := p.objectsToDraw(buffer)
+	s, size := p.settings(), p.format.Size()
+	privacy, hides := s.privacy()
+	closed, outcome := hides && s.failClosed, "nothing is drawn"
+	if closed {
+		outcome = "the whole picture is hidden"
+	} else if hides {
+		outcome = "nothing is hidden"
+	}
+	result, err := p.chooser.choose(p.chooser.read(p.element, buffer, size, hides, outcome), s.choice)
 	if err != nil {
 		return err
 	}
-	gestures := p.feedback.Show(p.format.Size(), time.Now())
-	if len(objects)+len(gestures) == 0 {
+	gestures := p.feedback.Show(size, time.Now())
+	whole := closed && !result.Describes(size) || s.look().Look == overlay.Spotlight
+	if len(result.Objects)+len(gestures) == 0 && !whole {
 		return nil
 	}
 	return p.format.Write(buffer, func(pic overlay.Picture) error {
-		p.overlay.Draw(pic, objects, overlay.Style(p.settings()))
+		if hides {
+			p.overlay.Hide(pic, result, privacy)
+		} else {
+			p.overlay.Draw(pic, result.Objects, s.look())
+		}
 		for _, g := range gestures {
 			if g.Box.Empty() {
 				overlay.DrawClick(pic, g.At, g.Action == pointer.Exclude)
@@ -123,24 +121,4 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 		}
 		return nil
 	})
-}
-
-// objectsToDraw returns a buffer's objects, or none if no mask of theirs would be drawn.
-func (p *painter) objectsToDraw(buffer gstc.Buffer) ([]mask.Object, error) {
-	result, err := meta.Read(buffer)
-	if err != nil && !errors.Is(err, meta.ErrAbsent) {
-		return nil, err
-	}
-	if !slices.ContainsFunc(result.Objects, func(o mask.Object) bool { return o.Mask != nil }) {
-		return nil, nil
-	}
-	if size := p.format.Size(); size != image.Pt(result.Width, result.Height) {
-		if !p.warned {
-			p.warned = true
-			p.element.Warn(gstc.CauseFormat, fmt.Sprintf("masks for %dx%d are not drawn on video of %dx%d",
-				result.Width, result.Height, size.X, size.Y))
-		}
-		return nil, nil
-	}
-	return result.Objects, nil
 }

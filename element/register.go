@@ -1,4 +1,4 @@
-// Package element is the masktrack GStreamer plugin: the elements masktrack, maskoverlay and maskenc.
+// Package element is the masktrack GStreamer plugin: the elements masktrack, maskoverlay, maskmatte and maskenc.
 //
 // Programs in other languages load it as libgstmasktrack.so. A Go program must not, since a process has room for
 // only one Go runtime: it calls Register instead.
@@ -55,6 +55,7 @@ var registerTypes = sync.OnceFunc(func() {
 	sinkPadType = glib.RegisterGoType("GstMaskTrackPad", &sinkPad{}, gstc.ExtendsPad)
 	glib.RegisterGoType("GstMaskTrack", &tracker{}, gst.ExtendsElement, gst.InterfaceChildProxy)
 	glib.RegisterGoType("GstMaskOverlay", &painter{}, gst.ExtendsElement)
+	glib.RegisterGoType("GstMaskMatte", &matteMaker{}, gst.ExtendsElement)
 	glib.RegisterGoType("GstMaskEnc", &encoder{}, gst.ExtendsElement)
 })
 
@@ -62,5 +63,6 @@ func registerElements(p *gst.Plugin) bool {
 	registerTypes()
 	return gst.RegisterElement(p, "masktrack", gst.RankNone, &tracker{}, gst.ExtendsElement) &&
 		gst.RegisterElement(p, "maskoverlay", gst.RankNone, &painter{}, gst.ExtendsElement) &&
+		gst.RegisterElement(p, "maskmatte", gst.RankNone, &matteMaker{}, gst.ExtendsElement) &&
 		gst.RegisterElement(p, "maskenc", gst.RankNone, &encoder{}, gst.ExtendsElement)
 }
