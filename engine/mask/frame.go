@@ -14,6 +14,10 @@ type Object struct {
 	Score   float32 // how likely the object is in view, from 0 to 1
 	Quality float32 // the model's estimate of the mask's IoU
 	Mask    *Mask   // nil while the object is hidden
+
+	// BoxOnly says that its line has no mask. When such a line is read, Mask fills the box, but has the object's own
+	// Area and Centroid.
+	BoxOnly bool
 }
 
 // State says whose masks a Frame carries.

@@ -73,7 +73,9 @@ func encodeObject(o Object, width, height int) objectJSON {
 		out.Box = &[4]int{m.Box.Min.X, m.Box.Min.Y, m.Box.Max.X, m.Box.Max.Y}
 		out.Centroid = &[2]float64{hundredths(m.Centroid[0]), hundredths(m.Centroid[1])}
 		out.Area = m.Area
-		out.Mask = new(m.RLE(width, height))
+		if !o.BoxOnly {
+			out.Mask = new(m.RLE(width, height))
+		}
 	}
 	return out
 }
@@ -92,7 +94,7 @@ func hundredths(v float64) float64 { return finite(math.Round(v*100) / 100) }
 func (f Frame) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil }
 
 // UnmarshalJSON reads a result line, ignoring fields that it does not know.
-// Each object's box, area and centroid are measured afresh from its mask.
+// Each object's box, area and centroid are measured afresh from its mask, if it has one.
 func (f *Frame) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil
@@ -135,13 +137,16 @@ func decodeObject(o objectJSON, width, height int) (Object, error) {
 	if o.Class != nil {
 		object.Class = *o.Class
 	}
+	var err error
 	if o.Mask == nil {
-		return object, nil
+		if object.BoxOnly = o.Box != nil; object.BoxOnly {
+			object.Mask, err = standIn(o, width, height)
+		}
+		return object, err
 	}
 	if o.Mask.Width != width || o.Mask.Height != height {
 		return Object{}, fmt.Errorf("mask size [%d,%d] is not the frame's [%d,%d]", o.Mask.Height, o.Mask.Width, height, width)
 	}
-	var err error
 	object.Mask, err = o.Mask.Mask()
 	return object, err
 }

@@ -76,6 +76,7 @@ func FuzzFrame(f *testing.F) {
 	for _, test := range frameLines {
 		f.Add(test.line)
 	}
+	f.Add(boxLine)
 	f.Fuzz(func(t *testing.T, line string) {
 		var first, second Frame
 		if line == "null" || first.UnmarshalJSON([]byte(line)) != nil {

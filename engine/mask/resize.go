@@ -13,9 +13,16 @@ func (f Frame) Resized(size image.Point) Frame {
 	}
 	f.Width, f.Height, f.Objects = size.X, size.Y, slices.Clone(f.Objects)
 	for i, o := range f.Objects {
-		if o.Mask != nil {
-			f.Objects[i].Mask = resize(o.Mask, from, size)
+		if o.Mask == nil {
+			continue
 		}
+		m := resize(o.Mask, from, size)
+		if o.BoxOnly { // its pixels do not tell these
+			x, y := float64(size.X)/float64(from.X), float64(size.Y)/float64(from.Y)
+			m.Area = min(max(int(float64(o.Mask.Area)*x*y+0.5), 1), m.Area)
+			m.Centroid = [2]float64{o.Mask.Centroid[0] * x, o.Mask.Centroid[1] * y}
+		}
+		f.Objects[i].Mask = m
 	}
 	return f
 }
