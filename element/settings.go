@@ -7,6 +7,7 @@ import (
 	"masktrack/element/internal/dispatch"
 	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
+	"masktrack/element/internal/meta"
 	"masktrack/engine"
 )
 
@@ -18,6 +19,7 @@ type trackSettings struct {
 	allowDownload, strict, overlap bool
 	navigation                     bool
 	fillHoles                      int
+	standard                       meta.Standard
 
 	latency, maxAge, dropAfter, history, stallTimeout, statsInterval int // milliseconds
 	historySize                                                      int // MiB
@@ -25,7 +27,7 @@ type trackSettings struct {
 
 var defaultTrackSettings = trackSettings{
 	model: engine.DefaultModel, allowDownload: true, overlap: true, navigation: true,
-	device: "auto", precision: "auto", search: "auto", mode: "auto",
+	device: "auto", precision: "auto", search: "auto", mode: "auto", standard: meta.All,
 	maxObjects: engine.DefaultMaxObjects,
 	latency:    200, maxAge: 3000, history: 2000, historySize: 128, stallTimeout: 2000, statsInterval: 5000,
 }
@@ -70,6 +72,7 @@ func (s *trackSettings) properties() []gstc.Property {
 		{Name: "stats-interval", Value: &s.statsInterval, Max: day, Live: true, Blurb: "The time between stats events, in ms (0 = none)"},
 		{Name: "max-objects", Value: &s.maxObjects, Min: 1, Max: 1 << 20,
 			Blurb: "Object slots allocated at start, shared by all cameras"},
+		s.standard.Property(),
 		{Name: "navigation", Value: &s.navigation, Live: true, Blurb: "Seed, refine and drop objects by clicks in the video's window"},
 		{Name: "strict", Value: &s.strict, Live: true, Blurb: "A refused command is an error, not a warning"},
 	}

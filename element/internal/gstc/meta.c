@@ -3,11 +3,11 @@
 GstStructure *
 gstc_meta_replace (GstBuffer *buffer, const gchar *name)
 {
-  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, name);
-  GstStructure *s = gst_custom_meta_get_structure (meta ? meta : gst_buffer_add_custom_meta (buffer, name));
+  GstCustomMeta *old = gst_buffer_get_custom_meta (buffer, name);
 
-  gst_structure_remove_all_fields (s);
-  return s;
+  if (old)
+    gst_buffer_remove_meta (buffer, &old->meta);
+  return gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, name));
 }
 
 static gboolean
@@ -26,9 +26,7 @@ transform (GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type, gpo
           gstc_meta_replace (to, g_type_name (meta->meta.info->type)));
     return TRUE;
   }
-  if (GST_VIDEO_META_TRANSFORM_IS_SCALE (type))
-    return gstcMetaScale (to, from, data, (uintptr_t) handle);
-  return FALSE;
+  return gstcMetaMove (to, from, type, data, (uintptr_t) handle);
 }
 
 void

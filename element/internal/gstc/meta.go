@@ -8,20 +8,30 @@ import (
 	"unsafe"
 )
 
-// A ScaleFunc attaches a meta to a buffer that holds a scaled copy of another's picture, if it can.
-type ScaleFunc func(to, from Buffer, toFormat, fromFormat *Format) bool
+// A Move is the making of one buffer's picture from another's.
+type Move struct {
+	To, From             Buffer
+	ToFormat, FromFormat *Format // nil unless it is a scaling
 
-// RegisterMeta registers a GstCustomMeta that depends on its picture's size and orientation. It follows copies of
-// a buffer, is handed to scale by scalers, and is dropped by all else that moves pixels.
-func RegisterMeta(name string, scale ScaleFunc) {
-	C.gstc_meta_register(literal(name), C.uintptr_t(cgo.NewHandle(scale)))
+	change C.GQuark
+	data   C.gpointer
 }
 
-//export gstcMetaScale
-func gstcMetaScale(to, from *C.GstBuffer, t *C.GstVideoMetaTransform, handle C.uintptr_t) C.gboolean {
+// RegisterMeta registers a GstCustomMeta that depends on its picture's size and orientation. It follows copies of
+// a buffer. An element that moves pixels either drops it or calls move, which attaches it to the new buffer if it can.
+func RegisterMeta(name string, move func(Move) bool) {
+	C.gstc_meta_register(literal(name), C.uintptr_t(cgo.NewHandle(move)))
+}
+
+//export gstcMetaMove
+func gstcMetaMove(to, from *C.GstBuffer, change C.GQuark, data C.gpointer, handle C.uintptr_t) C.gboolean {
 	defer Element{}.Recover()
-	scale := cgo.Handle(handle).Value().(ScaleFunc)
-	return gboolean(scale(Buffer{to}, Buffer{from}, &Format{*t.out_info}, &Format{*t.in_info}))
+	m := Move{To: Buffer{to}, From: Buffer{from}, change: change, data: data}
+	if change == C.gst_video_meta_transform_scale_get_quark() {
+		scale := (*C.GstVideoMetaTransform)(data)
+		m.ToFormat, m.FromFormat = &Format{*scale.out_info}, &Format{*scale.in_info}
+	}
+	return gboolean(cgo.Handle(handle).Value().(func(Move) bool)(m))
 }
 
 // Meta borrows the structure of the buffer's custom meta, if it has one.
@@ -34,6 +44,7 @@ func (b Buffer) Meta(name string) (s Structure, ok bool) {
 }
 
 // ReplaceMeta gives a writable buffer an empty custom meta, in place of any of that name, and lends its structure.
+// It comes after the buffer's other metas.
 func (b Buffer) ReplaceMeta(name string) Structure {
 	return Structure{C.gstc_meta_replace(b.p, literal(name))}
 }
@@ -84,6 +95,13 @@ func (s Structure) Float(field string) float64 {
 // SetBool sets a gboolean.
 func (s Structure) SetBool(field string, v bool) {
 	C.gstc_set_boolean(s.p, literal(field), gboolean(v))
+}
+
+// Bool gets a gboolean.
+func (s Structure) Bool(field string) bool {
+	var v C.gboolean
+	C.gst_structure_get_boolean(s.p, literal(field), &v)
+	return v != 0
 }
 
 // SetText sets a string.

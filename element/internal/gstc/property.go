@@ -118,7 +118,11 @@ func (e *Enum) number(nick string) C.gint {
 	return C.gint(slices.IndexFunc(e.Choices, func(c Choice) bool { return c.Nick == nick }))
 }
 
+// register returns the enum's type, which several classes may share.
 func (e *Enum) register() C.GType {
+	if known := C.g_type_from_name(literal(e.Type)); known != 0 {
+		return known
+	}
 	n := len(e.Choices) + 1 // GLib keeps the table, and finds its end by a zero entry
 	values := unsafe.Slice((*C.GEnumValue)(C.g_malloc0_n(C.gsize(n), C.sizeof_GEnumValue)), n)
 	for i, c := range e.Choices {

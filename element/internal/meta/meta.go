@@ -1,4 +1,4 @@
-// Package meta carries a frame's results on its buffer, as GstMaskTrackMeta.
+// Package meta carries a frame's results on its buffer, as GstMaskTrackMeta and as GStreamer's standard metas.
 package meta
 
 import (
@@ -21,10 +21,14 @@ const version = 1
 var ErrAbsent = errors.New("the buffer has no " + Name)
 
 // Register makes the meta known to GStreamer. Call it once.
-func Register() { gstc.RegisterMeta(Name, scale) }
+func Register() { gstc.RegisterMeta(Name, move) }
 
-// Write attaches f to a writable buffer, in place of any earlier result. What is null in a result line is left out.
-func Write(b gstc.Buffer, f mask.Frame) {
+// Write attaches f to a writable buffer, with all the standard metas, in place of any earlier result.
+func Write(b gstc.Buffer, f mask.Frame) { WriteWith(b, f, All) }
+
+// WriteWith is Write with a choice of standard metas. What is null in a result line is left out.
+func WriteWith(b gstc.Buffer, f mask.Frame, standard Standard) {
+	standard.write(b, f) // first, so that elements come to ours last, and move can mend the others
 	s := b.ReplaceMeta(Name)
 	s.SetInt("version", version)
 	s.SetText("type", "frame")
@@ -72,6 +76,9 @@ func newObject(o mask.Object) gstc.Structure {
 	s.SetFloats("centroid", m.Centroid[:]...)
 	s.SetInt("area", m.Area)
 	s.SetBytes("mask", m.Pix)
+	if o.BoxOnly {
+		s.SetBool("box_only", true)
+	}
 	return s
 }
 
@@ -132,6 +139,6 @@ func readObject(parent gstc.Structure, field string, bounds image.Rectangle) (ma
 	if m.Box.Empty() || !m.Box.In(bounds) || len(m.Pix) != m.Box.Dx()*m.Box.Dy() {
 		return mask.Object{}, fmt.Errorf("a mask of %d bytes does not fit box %v in %v", len(m.Pix), m.Box, bounds)
 	}
-	o.Mask = m
+	o.Mask, o.BoxOnly = m, s.Bool("box_only")
 	return o, nil
 }
