@@ -28,6 +28,7 @@ type host struct {
 }
 
 func startHost(t *testing.T, program string, args ...string) host {
+	t.Setenv("PYTHONUNBUFFERED", "") // it would let the two outputs mix within a line
 	cmd := exec.Command(program, args...)
 	orders, err := cmd.StdinPipe()
 	if err != nil {
