@@ -18,7 +18,7 @@ func ExampleFrame() {
 		log.Fatal(err)
 	}
 	dog := f.Objects[0].Mask
-	fmt.Println(dog.Box, dog.Area, dog.Pix)
+	fmt.Printf("%v %d %d\n", dog.Box, dog.Area, dog.Pix)
 	// Output: (1,1)-(3,3) 3 [255 0 255 255]
 }
 
