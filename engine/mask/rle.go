@@ -12,6 +12,9 @@ import (
 // maxPixels bounds what a few bytes of RLE can make a reader allocate. It is four 8K frames.
 const maxPixels = 1 << 27
 
+// MaxFramePixels bounds what one result line can make a reader allocate: the pixels in all its masks' boxes.
+const MaxFramePixels = 1 << 30
+
 // An RLE is a whole frame's mask in COCO's run-length encoding.
 type RLE struct {
 	Width, Height int
@@ -98,10 +101,7 @@ func (r RLE) Mask() (*Mask, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
-	var box image.Rectangle
-	for strip := range r.strips() {
-		box = box.Union(strip)
-	}
+	box := r.box()
 	stride := box.Dx()
 	pix := make([]byte, stride*box.Dy())
 	for strip := range r.strips() {
@@ -111,6 +111,22 @@ func (r RLE) Mask() (*Mask, error) {
 		}
 	}
 	return New(box, pix), nil
+}
+
+// box is the tightest round the set pixels of a valid RLE.
+func (r RLE) box() (box image.Rectangle) {
+	at := 0
+	for i, count := range r.Counts {
+		if last := at + int(count) - 1; i%2 == 1 && count > 0 {
+			run := image.Rect(at/r.Height, 0, last/r.Height+1, r.Height)
+			if run.Dx() == 1 {
+				run.Min.Y, run.Max.Y = at%r.Height, last%r.Height+1
+			}
+			box = box.Union(run)
+		}
+		at += int(count)
+	}
+	return box
 }
 
 // strips yields the set pixels as rectangles one column wide.
