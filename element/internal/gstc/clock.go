@@ -33,21 +33,25 @@ var epochs = map[string]time.Time{
 	"timestamp/x-unix": time.Unix(0, 0).UTC(),
 }
 
-// Captured is the time in the buffer's reference timestamp, if it has one that tells the date.
+// Captured is the time in the buffer's reference timestamp, if it has one that tells the date. Of several on one clock
+// it is the latest: a depayloader joins what is left of a lost frame to the next, timestamps and all.
 func (b Buffer) Captured() (t time.Time, ok bool) {
 	var state C.gpointer
+	var chosen string
 	for {
 		meta := (*C.GstReferenceTimestampMeta)(unsafe.Pointer(
 			C.gst_buffer_iterate_meta_filtered(b.p, &state, C.gst_reference_timestamp_meta_api_get_type())))
 		if meta == nil {
-			return t, false
+			return t, chosen != ""
 		}
 		if C.gst_caps_get_size(meta.reference) == 0 {
 			continue
 		}
 		clock := C.GoString(C.gst_structure_get_name(C.gst_caps_get_structure(meta.reference, 0)))
-		if epoch, ok := epochs[clock]; ok && time.Duration(meta.timestamp) >= 0 {
-			return epoch.Add(time.Duration(meta.timestamp)), true
+		epoch, ok := epochs[clock]
+		at := epoch.Add(time.Duration(meta.timestamp))
+		if ok && time.Duration(meta.timestamp) >= 0 && (chosen == "" || chosen == clock && at.After(t)) {
+			t, chosen = at, clock
 		}
 	}
 }
