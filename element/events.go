@@ -18,7 +18,7 @@ const (
 
 // An eventsPad sends events as lines of JSON, from its own goroutine, so that its reader cannot hold up video.
 type eventsPad struct {
-	tracker *tracker
+	element gstc.Element
 	pad     gstc.Pad
 	sender  atomic.Pointer[sender] // the latest; nil until the pad is first activated
 }
@@ -41,7 +41,7 @@ func (t *tracker) addEvents() gstc.Pad {
 		t.padsMu.Unlock()
 		return gstc.Pad{}
 	}
-	p := &eventsPad{tracker: t, pad: t.element.NewPad(eventsName, eventsName)}
+	p := &eventsPad{element: t.element, pad: t.element.NewPad(eventsName, eventsName)}
 	t.events.Store(p)
 	t.padsMu.Unlock()
 
@@ -78,7 +78,7 @@ func (p *eventsPad) activate(active bool) {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &sender{eventsPad: p, outbox: lane.NewOutbox(maxEventBytes), cancel: cancel, done: make(chan struct{})}
 	p.sender.Store(s)
-	element := p.tracker.element
+	element := p.element
 	element.Ref()
 	p.pad.Ref()
 	go func() {

@@ -1,4 +1,4 @@
-// Package element is the masktrack GStreamer plugin: the elements masktrack, maskoverlay, maskmatte and maskenc.
+// Package element is the masktrack GStreamer plugin: the element masktrack, and those that draw, encode and carry its masks.
 //
 // Programs in other languages load it as libgstmasktrack.so. A Go program must not, since a process has room for
 // only one Go runtime: it calls Register instead.
@@ -57,6 +57,9 @@ var registerTypes = sync.OnceFunc(func() {
 	glib.RegisterGoType("GstMaskOverlay", &painter{}, gst.ExtendsElement)
 	glib.RegisterGoType("GstMaskMatte", &matteMaker{}, gst.ExtendsElement)
 	glib.RegisterGoType("GstMaskEnc", &encoder{}, gst.ExtendsElement)
+	glib.RegisterGoType("GstMaskCombine", &combiner{}, gst.ExtendsElement)
+	glib.RegisterGoType("GstRtpMaskPay", &payloader{}, gstc.ExtendsPayloader)
+	glib.RegisterGoType("GstRtpMaskDepay", &depayloader{}, gstc.ExtendsDepayloader)
 })
 
 func registerElements(p *gst.Plugin) bool {
@@ -64,5 +67,8 @@ func registerElements(p *gst.Plugin) bool {
 	return gst.RegisterElement(p, "masktrack", gst.RankNone, &tracker{}, gst.ExtendsElement) &&
 		gst.RegisterElement(p, "maskoverlay", gst.RankNone, &painter{}, gst.ExtendsElement) &&
 		gst.RegisterElement(p, "maskmatte", gst.RankNone, &matteMaker{}, gst.ExtendsElement) &&
-		gst.RegisterElement(p, "maskenc", gst.RankNone, &encoder{}, gst.ExtendsElement)
+		gst.RegisterElement(p, "maskenc", gst.RankNone, &encoder{}, gst.ExtendsElement) &&
+		gst.RegisterElement(p, "maskcombine", gst.RankNone, &combiner{}, gst.ExtendsElement) &&
+		gst.RegisterElement(p, "rtpmaskpay", gst.RankSecondary, &payloader{}, gstc.ExtendsPayloader) &&
+		gst.RegisterElement(p, "rtpmaskdepay", gst.RankSecondary, &depayloader{}, gstc.ExtendsDepayloader)
 }

@@ -1,0 +1,133 @@
+package match
+
+import (
+	"encoding/json"
+	"fmt"
+	"image"
+	"math"
+	"sync"
+	"time"
+
+	"masktrack/engine/mask"
+)
+
+// A Line is a result line. Its masks stay encoded until a frame needs them.
+type Line struct {
+	Stamp
+	Camera string
+	Place  int  // its number in its stream
+	Live   bool // it comes from a live source
+
+	size   int
+	decode func() (mask.Frame, error)
+}
+
+// ParseLine reads what it takes to place a line, and keeps text. It returns nil for a line of another type.
+func ParseLine(text []byte) (*Line, error) {
+	var head struct {
+		Type   string
+		Camera string
+		Frame  int64
+		PTS    *time.Duration
+	}
+	err := json.Unmarshal(text, &head)
+	switch {
+	case head.Type != "" && head.Type != "frame":
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case head.Type == "":
+		return nil, fmt.Errorf("%.40q is not a result line: it has no type", text)
+	case head.Frame < 0 || head.PTS != nil && *head.PTS < 0:
+		return nil, fmt.Errorf("frame %d has a negative number or pts", head.Frame)
+	}
+	l := &Line{Stamp: Stamp{Running: NoTime, Stream: NoTime, Number: head.Frame}, Camera: head.Camera, size: len(text)}
+	if head.PTS != nil {
+		l.Stream = *head.PTS
+	}
+	l.decode = sync.OnceValues(func() (f mask.Frame, err error) {
+		err = f.UnmarshalJSON(text)
+		return f, err
+	})
+	return l, nil
+}
+
+// A Match is the best line for a frame: its own, or else the latest that is not a later frame's.
+type Match struct {
+	Line  *Line // nil if there is none
+	frame Frame
+	fit
+}
+
+// Rough reports whether the line may well be the frame's own, but the clocks cannot show it.
+func (m Match) Rough() bool { return m.rough && m.gap.Abs() <= m.frame.Interval/2 }
+
+// Result is what the frame leaves with, at its size. Only its own line makes it tracked. It is stale if the line is
+// older than maxAge or, as the error then says, is of no use.
+func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error) {
+	f := mask.Frame{Number: m.frame.Number, PTS: m.frame.Stream}
+	if m.Line == nil {
+		return stale(f, size), nil
+	}
+	decoded, err := m.Line.decode()
+	if err != nil {
+		f.Camera = m.Line.Camera
+		return stale(f, size), err
+	}
+	if f = decoded; !m.sure {
+		f = later(f, -m.gap, m.frame.Interval)
+	}
+	if f.State == mask.Stale || !m.sure && m.gap.Abs() > maxAge {
+		return stale(f, size), nil
+	}
+	if err := checkFit(f, size); err != nil {
+		return stale(f, size), err
+	}
+	return f.Resized(size), nil
+}
+
+func stale(f mask.Frame, size image.Point) mask.Frame {
+	f.Width, f.Height, f.State, f.TrackedFrame, f.Objects = size.X, size.Y, mask.Stale, -1, nil
+	return f
+}
+
+// later returns what a frame's sender would have said of another, so long after it, had it not tracked that one.
+func later(f mask.Frame, by, interval time.Duration) mask.Frame {
+	if f.State == mask.Tracked {
+		f.State = mask.Held
+	}
+	frames := int64(math.Round(float64(by) / float64(interval)))
+	if frames <= 0 {
+		return f
+	}
+	f.Number += frames
+	if f.PTS != mask.NoPTS {
+		f.PTS += by
+	}
+	if !f.UTC.IsZero() {
+		f.UTC = f.UTC.Add(by)
+	}
+	return f
+}
+
+// checkFit allows video that has been scaled, but not to another shape: that may be a crop, or have borders.
+func checkFit(f mask.Frame, size image.Point) error {
+	if f.State != mask.Tracked && f.State != mask.Held {
+		return fmt.Errorf("state is %.40q", f.State)
+	}
+	x, y := float64(size.X)/float64(f.Width), float64(size.Y)/float64(f.Height)
+	const slack = 2 // pixels; encoders want even sizes
+	if f.Width < 1 || f.Height < 1 || math.Abs(x*float64(f.Height)-float64(size.Y)) > slack && math.Abs(y*float64(f.Width)-float64(size.X)) > slack {
+		return fmt.Errorf("masks for %dx%d do not fit video of %dx%d", f.Width, f.Height, size.X, size.Y)
+	}
+	pixels := 0
+	for _, o := range f.Objects {
+		if o.Mask != nil {
+			pixels += len(o.Mask.Pix)
+		}
+	}
+	if float64(pixels)*x*y > mask.MaxFramePixels {
+		return fmt.Errorf("at %dx%d the masks' boxes are over the limit of %d pixels", size.X, size.Y, mask.MaxFramePixels)
+	}
+	return nil
+}
