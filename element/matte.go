@@ -134,7 +134,7 @@ func (m *matteMaker) chain(video gstc.Buffer) gstc.Flow {
 		m.draw(matte.Canvas{Pix: pix, Stride: stride, Order: byteOrders[m.grey.Name()]}, chosen, s.failClosed)
 	})
 	if result.Width > 0 {
-		meta.Write(out, result)
+		meta.WriteWith(out, result, meta.None)
 	}
 	out.CopyTimes(video)
 	out.CopyDiscont(video)

@@ -99,6 +99,19 @@ func TestAHeldMaskGrowsWithItsAge(t *testing.T) {
 	}
 }
 
+func TestLiveVideoNeverWaitsForFonts(t *testing.T) {
+	for source, want := range map[string]bool{video(1): false, liveVideo(30): true} {
+		p := launch(t, "%s ! queue ! maskoverlay name=o ! fakesink", source)
+		o := p.Element("o").Impl().(*painter)
+		live := record(p.Element("o").Pad("src"), func(gsttest.Buffer) bool { return o.overlay.Live })
+		p.Start(gsttest.Playing)
+		p.Await("a frame", func() bool { return live.len() > 0 })
+		if live.all()[0] != want {
+			t.Errorf("after %s, Live is not %v", source, want)
+		}
+	}
+}
+
 // The overlay's own tests say what each style draws. This one shows that it gets real frames and the right settings.
 func TestEveryStyleInEveryFormat(t *testing.T) {
 	result := sceneWith(func(f *mask.Frame) { f.Width, f.Height = 67, 41 })
@@ -110,6 +123,7 @@ func TestEveryStyleInEveryFormat(t *testing.T) {
 		frames := record(p.Element("sink").Pad("sink"), func(b gsttest.Buffer) []byte {
 			return modelsView(t, picture.Format, b, picture.Format.Size())
 		})
+		unpadded := gsttest.Capture(t, source, 0)
 		meta.Write(picture.Buffer.Buffer, result)
 		p.Start(gsttest.Playing)
 		for i, style := range paintStyles.Choices {
@@ -117,8 +131,8 @@ func TestEveryStyleInEveryFormat(t *testing.T) {
 			p.Element("in").Push(picture.Buffer)
 			p.Await(style.Nick, func() bool { return frames.len() > i })
 
-			want := gsttest.Capture(t, source, 0)
-			if err := want.Format.Write(want.Buffer.Buffer, func(pic overlay.Picture) error {
+			want := gsttest.NewBuffer(t, unpadded.Bytes())
+			if err := unpadded.Format.Write(want.Buffer, func(pic overlay.Picture) error {
 				look, privacy := overlay.DefaultStyle(), overlay.DefaultPrivacy()
 				if look.Look, privacy.Cover = overlay.Look(style.Nick), overlay.Cover(style.Nick); i < 3 {
 					new(overlay.Painter).Draw(pic, result.Objects, look)
@@ -129,7 +143,7 @@ func TestEveryStyleInEveryFormat(t *testing.T) {
 			}); err != nil {
 				t.Fatal(err)
 			}
-			if !bytes.Equal(frames.all()[i], modelsView(t, want.Format, want.Buffer, want.Format.Size())) {
+			if !bytes.Equal(frames.all()[i], modelsView(t, unpadded.Format, want, unpadded.Format.Size())) {
 				t.Errorf("%s in %s is not what the overlay draws", style.Nick, format)
 			}
 		}

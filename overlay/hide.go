@@ -49,20 +49,25 @@ func (p *Painter) Hide(pic Picture, result mask.Frame, privacy Privacy) {
 	if !fits {
 		return
 	}
-	percent := max(privacy.Margin, 0) + max(privacy.Growth, 0)*max(result.Age.Seconds(), 0)
-	if !(percent < 150) { // that spans the diagonal
-		percent = 150
-	}
-	radius := int(math.Ceil(percent * float64(longerSide(pic.bounds())) / 100))
+	growth := pic.percent(privacy.Growth * max(result.Age.Seconds(), 0))
+	radius := int(math.Ceil(pic.percent(privacy.Margin) + growth))
 	// The coarsest go first, so that a small object's fine cells never take in a large neighbour's pixels.
 	slices.SortStableFunc(objects, func(a, b mask.Object) int {
 		return cmp.Compare(longerSide(b.Mask.Box), longerSide(a.Mask.Box))
 	})
 	for _, o := range objects {
 		if box := p.grow(o.Mask, radius, pic.bounds()); !box.Empty() {
-			p.cover(pic, box, longerSide(o.Mask.Box), privacy)
+			p.cover(pic, box, longerSide(o.Mask.Box)+int(2*growth), privacy) // it may have come closer, or into view
 		}
 	}
+}
+
+// percent returns so much of the picture's longer side, in pixels, up to a length that spans its diagonal.
+func (p *Picture) percent(n float64) float64 {
+	if n > 0 {
+		return min(n, 150) * float64(longerSide(p.bounds())) / 100
+	}
+	return 0
 }
 
 func longerSide(r image.Rectangle) int { return max(r.Dx(), r.Dy()) }

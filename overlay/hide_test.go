@@ -142,6 +142,19 @@ func TestFineCellsDoNotShowALargeNeighbour(t *testing.T) {
 	}
 }
 
+func TestCellsGrowWithAHeldMask(t *testing.T) {
+	pic, _ := newPicture("GRAY8", 192, 96)
+	eachSample(pic, func(_, x, y int) { setSample(pic, 0, x, y, uint32(x/8%2*200)) })
+	result := resultOn(pic, rectangle(95, 47, 97, 49))
+	result.State, result.Age = mask.Held, 450*time.Millisecond
+	new(Painter).Hide(pic, result, DefaultPrivacy())
+	for x := 56; x < 136; x++ {
+		if got := sample(pic, 0, x, 48); got != 100 {
+			t.Fatalf("stripes show round what was a speck: %d is %d", x, got)
+		}
+	}
+}
+
 func TestHideFailsClosed(t *testing.T) {
 	block, picture := image.Rect(90, 40, 110, 60), image.Rect(0, 0, 200, 100)
 	held := func(age time.Duration) func(*mask.Frame) {
