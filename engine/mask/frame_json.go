@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
 	"math"
 	"time"
 )
@@ -121,6 +122,9 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 	if line.TrackedFrame != nil {
 		frame.TrackedFrame = *line.TrackedFrame
 	}
+	if err := checkPixels(line.Objects); err != nil {
+		return err
+	}
 	for _, encoded := range line.Objects {
 		object, err := decodeObject(encoded, line.Width, line.Height)
 		if err != nil {
@@ -129,6 +133,23 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 		frame.Objects = append(frame.Objects, object)
 	}
 	*f = frame
+	return nil
+}
+
+// checkPixels refuses masks that are too large, before any is decoded.
+func checkPixels(objects []objectJSON) error {
+	pixels := 0.0 // a box may be of any size
+	for _, o := range objects {
+		var box image.Rectangle
+		if o.Mask != nil {
+			box = o.Mask.box()
+		} else if b := o.Box; b != nil {
+			box = image.Rect(b[0], b[1], b[2], b[3])
+		}
+		if pixels += float64(box.Dx()) * float64(box.Dy()); pixels > MaxFramePixels {
+			return fmt.Errorf("the masks' boxes are over the limit of %d pixels", MaxFramePixels)
+		}
+	}
 	return nil
 }
 
