@@ -1,7 +1,9 @@
 package sam2
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 )
 
@@ -124,6 +126,9 @@ func (h *hieraConfig) rules() []rule {
 
 // check refuses a network that the graphs would not compute faithfully. Sizes are checked against the weights.
 func (c *Config) check() error {
+	if err := checkCounts("", reflect.ValueOf(*c)); err != nil {
+		return err
+	}
 	d, family, activation, rules := &c.Decoder, "a SAM 2.1", c.AttentionActivation, c.Vision.Backbone.rules()
 	switch c.ModelType {
 	case sam2Type:
@@ -140,6 +145,8 @@ func (c *Config) check() error {
 		{c.AttentionHeads == 1 && c.AttentionDownsample == 1, "memory attention must have 1 head and a downsample rate of 1"},
 		{c.AttentionLayers > 0 && c.FuserLayers > 0 && d.Layers > 1 && d.IoUDepth > 1, "a count of layers is missing or too low"},
 		{c.Memories > 1 && c.Pointers > 1, "num_maskmem and max_object_pointers_in_encoder must be at least 2"},
+		{c.Vision.Hidden > 0 && c.Prompt.MaskChannels > 0 && d.MLP > 0 && d.IoUHidden > 0 && c.FuserMLP > 0,
+			"a count of channels is missing or 0"},
 		{c.MemoryChannels > 0 && c.MemoryChannels%4 == 0 && c.Vision.Hidden%c.MemoryChannels == 0 && c.Vision.Hidden%8 == 0,
 			"memory_encoder_output_channels must be a multiple of 4 that divides fpn_hidden_size"},
 		{d.Heads > 0 && d.Downsample > 0 && c.Vision.Hidden%(d.Heads*d.Downsample) == 0, "the decoder's heads must divide its channels"},
@@ -156,6 +163,26 @@ func (c *Config) check() error {
 		}
 	}
 	return nil
+}
+
+// checkCounts refuses any whole number under v that no network has, and on which arithmetic could overflow.
+func checkCounts(name string, v reflect.Value) (err error) {
+	const most = 1 << 16
+	switch v.Kind() {
+	case reflect.Int:
+		if v.Int() < 0 || v.Int() > most {
+			return fmt.Errorf("%s has %d, but must be from 0 to %d", name, v.Int(), most)
+		}
+	case reflect.Slice:
+		for _, item := range v.Seq2() {
+			err = cmp.Or(err, checkCounts(name, item))
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			err = cmp.Or(err, checkCounts(field.Tag.Get("json"), value))
+		}
+	}
+	return err
 }
 
 func (c *Config) theta() float64 {
