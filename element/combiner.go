@@ -9,12 +9,14 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/gstc"
+	"masktrack/element/internal/meta"
 )
 
 // combineSettings are the properties of the maskcombine element.
 type combineSettings struct {
 	camera, align                 string
 	latency, maxAge, stallTimeout int
+	standard                      meta.Standard
 	stats                         combineStats
 }
 
@@ -27,7 +29,7 @@ type combineStats struct {
 
 const alignStart = "start"
 
-var defaultCombineSettings = combineSettings{align: "timestamps", latency: 100, maxAge: 500, stallTimeout: 2000}
+var defaultCombineSettings = combineSettings{align: "timestamps", latency: 100, maxAge: 500, stallTimeout: 2000, standard: meta.All}
 
 var alignEnum = &gstc.Enum{Type: "GstMaskCombineAlign", Choices: []gstc.Choice{
 	{Nick: "timestamps", Blurb: "A line's pts is its frame's stream time"},
@@ -43,6 +45,7 @@ func (s *combineSettings) properties() []gstc.Property {
 			Blurb: "How long other frames wait for a line that does not come from a file, in ms (0 = for ever)"},
 		{Name: "max-age", Value: &s.maxAge, Max: day, Live: true,
 			Blurb: "How old a line may be and still be held on a frame that has none, in ms"},
+		s.standard.Property(),
 		{Name: "stats", Value: gstc.Record{Name: "stats", Value: s.stats}, Blurb: "How many frames have left in each state"},
 	}
 }

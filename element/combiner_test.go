@@ -61,12 +61,12 @@ func TestCombineHoldsAndThenGivesUpWhereLinesAreMissing(t *testing.T) {
 	p.Finish()
 	wantWhose(t, frames, "- 1 h1 3 h3 h3 - 7 8 h8")
 	for i, f := range frames.all() {
-		if f.Number != int64(i) || f.PTS != madeUp(i).PTS {
-			t.Errorf("frame %d leaves as frame %d at %v", i, f.Number, f.PTS)
+		if f.Number != int64(i) || f.PTS != madeUp(i).PTS || f.State == mask.Held && f.Age != f.PTS-madeUp(int(f.TrackedFrame)).PTS {
+			t.Errorf("frame %d leaves as %s", i, lineOf(f))
 		}
 	}
 	wantText(t, warnings(p), "line 3 is not used: ")
-	wantText(t, p.Element("c").Get("stats"), "4", "held")
+	wantText(t, strings.ReplaceAll(p.Element("c").Get("stats"), `\`, ""), "tracked=(gint64)4, held=(gint64)4, stale=(gint64)2")
 }
 
 func TestCombineTakesOneCamerasLines(t *testing.T) {
@@ -111,13 +111,13 @@ func TestCombineScalesMasksOrRefusesThem(t *testing.T) {
 func TestCombineFollowsSeeks(t *testing.T) {
 	for name, description := range map[string]string{
 		"a file": fmt.Sprintf("%s ! maskcombine name=c ! %s filesrc location=%s ! c.lines",
-			video(-1), out("out"), writeFile(t, strings.Join(madeUpLines(1500), ""))),
+			video(-1), out("out"), writeFile(t, strings.Join(madeUpLines(1200), ""))),
 		"a tracker": fmt.Sprintf("%s ! maskcombine name=c stall-timeout=0 ! %s %[1]s ! TRACK ! maskenc ! c.lines", video(-1), out("out")),
 	} {
 		p := launch(t, "%s", description)
 		frames := linesOf(t, p, "out")
 		p.Reach(gsttest.Paused)
-		for _, n := range []int{1400, 3, 3, 1499, 0, 20} {
+		for _, n := range []int{1100, 3, 3, 1199, 0, 20} {
 			before := frames.len()
 			p.Seek(madeUp(n).PTS)
 			p.Await("a frame", func() bool { return frames.len() > before })

@@ -92,7 +92,7 @@ func (c *combiner) chain(buffer gstc.Buffer) gstc.Flow {
 	c.count(result.State)
 	c.remote.show(frame.Running, result, m.Line != nil)
 	buffer = buffer.Writable()
-	meta.Write(buffer, result)
+	meta.WriteWith(buffer, result, settings.standard)
 	return c.src.Push(buffer)
 }
 

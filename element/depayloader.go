@@ -40,7 +40,7 @@ func (*depayloader) Constructed(object *glib.Object) {
 func (d *depayloader) SetEncoding(base gstc.Depayloader, name string) bool {
 	format, caps := payload.Lines, jsonCaps
 	if name == payload.ONVIF.Encoding {
-		format, caps = payload.ONVIF, onvifMedia
+		format, caps = payload.ONVIF, sceneCaps
 	}
 	if format != d.format {
 		*d = depayloader{format: format}

@@ -14,11 +14,9 @@ import (
 	"masktrack/element/internal/payload"
 )
 
-const onvifMedia = "application/x-onvif-metadata"
-
 // What the payloader and the depayloader have on each side. Lines come first, and so are the default.
 var (
-	messageCaps = jsonCaps + "; " + onvifMedia
+	messageCaps = jsonCaps + "; " + sceneCaps
 	rtpCaps     = fmt.Sprintf("application/x-rtp, media=application, clock-rate=%d, encoding-name={%s, %s}",
 		payload.ClockRate, payload.Lines.Encoding, payload.ONVIF.Encoding)
 )
@@ -42,7 +40,7 @@ func (*payloader) ClassInit(class *glib.ObjectClass) {
 
 // SetMedia implements gstc.PayloaderImpl.
 func (p *payloader) SetMedia(base gstc.Payloader, mediaType string) bool {
-	if p.format = payload.Lines; mediaType == onvifMedia {
+	if p.format = payload.Lines; mediaType == sceneCaps {
 		p.format = payload.ONVIF
 	}
 	return base.SetEncoding(p.format.Encoding, payload.ClockRate)

@@ -126,3 +126,26 @@ func TestFilesOfLinesCrossRTPHoweverSaved(t *testing.T) {
 		t.Errorf("got %q, want %q", got.all(), want)
 	}
 }
+
+func TestONVIFCrossesRTPWithNoHeader(t *testing.T) {
+	p := launch(t, "%s ! maskcombine name=c ! maskenc ! %s ! rtpmaskpay name=pay mtu=200 ! rtpmaskdepay ! %[2]s ! fakesink name=out "+
+		"filesrc location=%s ! c.lines", video(3), sceneCaps, writeFile(t, strings.Join(madeUpLines(3), "")))
+	sent, packets, got := textsOf(p, "pay", "sink"), textsOf(p, "pay", "src"), textsOf(p, "out", "sink")
+	p.Start(gsttest.Playing)
+	p.Finish()
+	wantText(t, p.Element("pay").Pad("src").Get("caps"), "VND.ONVIF.METADATA")
+	documents := []string{""}
+	for _, data := range packets.all() {
+		var packet rtp.Packet
+		if err := packet.Unmarshal([]byte(data)); err != nil {
+			t.Fatal(err)
+		}
+		if documents[len(documents)-1] += string(packet.Payload); packet.Marker {
+			documents = append(documents, "")
+		}
+	}
+	if sent.len() != 3 || !slices.Equal(got.all(), sent.all()) || !slices.Equal(documents, append(sent.all(), "")) {
+		t.Fatalf("sent %q\nas %q\nand got %q", sent.all(), documents, got.all())
+	}
+	wantText(t, got.all()[2], "a &#34;quoted&#34; &lt;b&gt;&amp;&lt;/b&gt;&#xA;second line 犬")
+}

@@ -52,6 +52,10 @@ func ParseLine(text []byte) (*Line, error) {
 	return l, nil
 }
 
+// roughAge is added to the age of masks that were placed by a receiver's guess, so that whatever hides objects leaves
+// room for its error.
+const roughAge = 200 * time.Millisecond
+
 // A Match is the best line for a frame: its own, or else the latest that is not a later frame's.
 type Match struct {
 	Line  *Line // nil if there is none
@@ -76,6 +80,9 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 	}
 	if f = decoded; !m.sure {
 		f = later(f, -m.gap, m.frame.Interval)
+		if m.rough {
+			f.Age += roughAge
+		}
 	}
 	if f.State == mask.Stale || !m.sure && m.gap.Abs() > maxAge {
 		return stale(f, size), nil
@@ -87,7 +94,7 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 }
 
 func stale(f mask.Frame, size image.Point) mask.Frame {
-	f.Width, f.Height, f.State, f.TrackedFrame, f.Objects = size.X, size.Y, mask.Stale, -1, nil
+	f.Width, f.Height, f.State, f.TrackedFrame, f.Age, f.Objects = size.X, size.Y, mask.Stale, -1, 0, nil
 	return f
 }
 
@@ -96,6 +103,7 @@ func later(f mask.Frame, by, interval time.Duration) mask.Frame {
 	if f.State == mask.Tracked {
 		f.State = mask.Held
 	}
+	f.Age = max(f.Age, 0) + by.Abs()
 	frames := int64(math.Round(float64(by) / float64(interval)))
 	if frames <= 0 {
 		return f

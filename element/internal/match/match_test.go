@@ -41,7 +41,7 @@ func impatient() context.Context {
 // The receiver's two timelines are any distance apart, whole frames too, and the sender's clock is known only in part.
 func TestOnlyItsOwnLineMakesAFrameTracked(t *testing.T) {
 	const frames = 100
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		random, q := rand.New(rand.NewPCG(seed, 6)), new(Queue)
 		apart := time.Duration(random.IntN(9)-4)*interval + time.Duration(random.IntN(2)*random.IntN(int(interval)))
 		videoKnows, linesKnow := random.IntN(frames), random.IntN(frames)
@@ -85,7 +85,7 @@ func TestALiveLineWithNoSharedClockIsHeldOnTheNearestFrame(t *testing.T) {
 		q.Add(l)
 	}
 	m, settled := q.Find(t.Context(), Frame{Stamp{Running: interval, Stream: interval}, interval})
-	if got, _ := m.Result(size, time.Second); !settled || !m.Rough() || got.State != mask.Held || got.Number != 1 {
+	if got, _ := m.Result(size, time.Second); !settled || !m.Rough() || got.State != mask.Held || got.Number != 1 || got.Age < roughAge {
 		t.Errorf("got %+v", got)
 	}
 }

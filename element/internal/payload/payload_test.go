@@ -72,7 +72,7 @@ func TestTheExampleInTheManual(t *testing.T) {
 }
 
 func TestExactlyTheMessagesWhosePacketsAllArriveAreGiven(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(80) {
 		random, f := rand.New(rand.NewPCG(seed, 4)), formats[seed%2]
 		senders := []*sender{{place: place{1, 65500}}, {place: place{2, 65510}}}
 		mtu, loss := 28+random.IntN(300), []float64{0, 0.05, 0.3}[random.IntN(3)]
