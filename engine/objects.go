@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -15,7 +17,7 @@ import (
 // An object is one thing that a camera tracks.
 type object struct {
 	id             int
-	name           string
+	name, class    string
 	seed           *seed // until the model has run it
 	origin, latest *seed // those that it has run: the one that started the object, and the last of any kind
 	trail          search.Trail
@@ -52,7 +54,11 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 		c.emit(r, c.answer(o, image.Pt(r.Frame.Width, r.Frame.Height)))
 		return
 	case o.Op == command.Seed:
-		seeded, err = c.seed(o.Name, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
+		seeded, err = c.seed(identity{o.ID, o.Name, o.Class}, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
+	case o.Op == command.Reserve:
+		c.lastID = max(c.lastID, o.ID)
+	case o.Op == command.Find:
+		err = errors.New("find needs a finder, which the masktrack element has")
 	case o.Op == command.Refine:
 		seeded, err = c.refine(o.Name, o.seed.Prompt, f)
 	default:
@@ -68,21 +74,36 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 	}
 }
 
+// An identity says who a seed is. Any part may be missing.
+type identity struct {
+	id          int
+	name, class string
+}
+
 // seed starts an object, or starts a known one afresh.
-func (c *Camera) seed(name string, s *seed, frame image.Point) (*object, error) {
-	o := c.find(name)
-	if o == nil {
+func (c *Camera) seed(who identity, s *seed, frame image.Point) (*object, error) {
+	o := c.find(who.name)
+	i, taken := slices.BinarySearchFunc(c.objects, cmp.Or(who.id, c.lastID+1), func(o *object, id int) int { return o.id - id })
+	switch {
+	case o != nil && who.id != 0 && o.id != who.id:
+		return nil, fmt.Errorf("%q has id %d, not %d", o.name, o.id, who.id)
+	case o != nil:
+	case taken && who.name != "":
+		return nil, fmt.Errorf("id %d belongs to %q", who.id, c.objects[i].name)
+	case taken:
+		o = c.objects[i]
+	default:
 		slot, ok := c.engine.slots.Take()
 		if !ok {
 			return nil, fmt.Errorf("all %d objects that max-objects allows are in use: drop one, or raise it", c.engine.slots.Size)
 		}
-		c.lastID++
-		for n := c.lastID; name == "" || c.find(name) != nil; n++ {
-			name = fmt.Sprint("object-", n)
+		o = &object{id: cmp.Or(who.id, c.lastID+1), name: who.name, found: runner.Object{Slot: slot}}
+		for n := o.id; o.name == "" || c.find(o.name) != nil; n++ {
+			o.name = fmt.Sprintf("%.200s-%d", cmp.Or(who.class, "object"), n)
 		}
-		o = &object{id: c.lastID, name: name, found: runner.Object{Slot: slot}}
-		c.objects = append(c.objects, o)
+		c.objects, c.lastID = slices.Insert(c.objects, i, o), max(c.lastID, o.id)
 	}
+	o.class = cmp.Or(who.class, o.class)
 	o.seed, o.trail, o.missing = s, search.Start(s.bounds(), frame, s.onlyClicks()), false
 	return o, nil
 }
@@ -121,7 +142,9 @@ func (c *Camera) noSuchObject(name string) error {
 
 // report adds an object to the result.
 func (c *Camera) report(r *Result, o *object, now time.Duration) {
-	r.Frame.Objects = append(r.Frame.Objects, mask.Object{ID: o.id, Name: o.name, Score: o.found.Score(), Quality: o.found.Quality, Mask: o.shown})
+	r.Frame.Objects = append(r.Frame.Objects, mask.Object{
+		ID: o.id, Name: o.name, Class: o.class, Score: o.found.Score(), Quality: o.found.Quality, Mask: o.shown,
+	})
 	switch visible := o.shown != nil; {
 	case visible && !o.visible:
 		c.emit(r, o.event(command.Appeared))

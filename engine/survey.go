@@ -70,7 +70,7 @@ func (c *Camera) answer(o order, frame image.Point) command.Event {
 	if o.Track > 0 {
 		wanted, room := min(o.Track, v.Found), c.engine.slots.Free()
 		for i := range min(len(v.Masks), max(room, 1)) {
-			started, err := c.seed("", v.seeds[i], frame)
+			started, err := c.seed(identity{}, v.seeds[i], frame)
 			if err != nil {
 				return o.Reply(err)
 			}

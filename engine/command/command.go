@@ -27,6 +27,8 @@ const (
 	Drop   Op = "drop"   // stop tracking an object, or all of a camera's
 
 	Everything Op = "everything" // find all that is on a frame, and report it or track the best of it
+	Find       Op = "find"       // ask the finder for what some words describe, and track it
+	Reserve    Op = "reserve"    // give no new object an id up to ID
 )
 
 // A Command is one instruction for one camera.
@@ -41,6 +43,15 @@ type Command struct {
 	Points     []Point
 	Mask       *mask.RLE
 	Normalized bool // Box and Points run from 0 to 1, not in pixels
+
+	// A Seed may have these.
+	ID       int // the id that the object had elsewhere
+	Class    string
+	Followed bool // it is let go like an object that follow has started
+
+	// A Find may have these, and Options.Limit.
+	Text       string  // as Phrases reads it
+	Confidence float64 // the least, or 0 for the finder's choice
 
 	// An Everything may have these.
 	Options EverythingOptions
@@ -80,14 +91,19 @@ func (o Origin) String() string {
 // MarshalJSON writes the command as Parse reads it. The Origin is left out.
 func (c Command) MarshalJSON() ([]byte, error) {
 	line := struct {
-		Op     Op           `json:"op"`
-		Camera string       `json:"camera,omitempty"`
-		Name   string       `json:"name,omitempty"`
-		Box    *[4]float64  `json:"box,omitempty"`
-		Points [][2]float64 `json:"points,omitempty"`
-		Labels []int        `json:"labels,omitempty"`
-		Mask   *mask.RLE    `json:"mask,omitempty"`
-		Units  string       `json:"units,omitempty"`
+		Op         Op           `json:"op"`
+		Camera     string       `json:"camera,omitempty"`
+		Name       string       `json:"name,omitempty"`
+		Box        *[4]float64  `json:"box,omitempty"`
+		Points     [][2]float64 `json:"points,omitempty"`
+		Labels     []int        `json:"labels,omitempty"`
+		Mask       *mask.RLE    `json:"mask,omitempty"`
+		Units      string       `json:"units,omitempty"`
+		ID         int          `json:"id,omitempty"`
+		Class      string       `json:"class,omitempty"`
+		Followed   bool         `json:"followed,omitempty"`
+		Text       string       `json:"text,omitempty"`
+		Confidence float64      `json:"confidence,omitempty"`
 		EverythingOptions
 		Track   int             `json:"track,omitempty"`
 		Frame   *int64          `json:"frame,omitempty"`
@@ -95,6 +111,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		Request json.RawMessage `json:"request,omitempty"`
 	}{
 		Op: c.Op, Camera: c.Camera, Name: c.Name, Box: c.Box, Mask: c.Mask, EverythingOptions: c.Options, Track: c.Track,
+		ID: c.ID, Class: c.Class, Followed: c.Followed, Text: c.Text, Confidence: c.Confidence,
 		Frame: c.Frame, PTS: c.PTS, Request: c.Request,
 	}
 	for _, point := range c.Points {

@@ -35,7 +35,7 @@ type Event struct {
 	OK       bool
 	Error    string
 	Origin   Origin
-	Findings *Findings // if it is to an Everything that was carried out
+	Findings *Findings // if it is to an Everything or a Find that was carried out
 
 	// Ready has these.
 	Model, Device, Precision, Search string

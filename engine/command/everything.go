@@ -60,11 +60,13 @@ func checkRange[T int | float64](field string, value, least, most T) error {
 	return fmt.Errorf("%s is %v, but must be from %v to %v", field, value, least, most)
 }
 
-// Findings are what the reply to an Everything carries.
+// Findings are what the reply to an Everything or a Find carries.
 type Findings struct {
-	Found int       `json:"found"`          // the masks that passed the filters, before any limit
-	Masks []Finding `json:"masks"`          // the best first; with Track, those that are now tracked
-	Note  string    `json:"note,omitempty"` // why there are fewer than were asked for, if there were more to give
+	Found   int       `json:"found"`            // how many passed the filters, before any limit
+	Masks   []Finding `json:"masks,omitzero"`   // of an Everything, the best first; with Track, those that are now tracked
+	Objects []Match   `json:"objects,omitzero"` // of a Find, the surest first
+	Text    string    `json:"text,omitempty"`   // the words of the server that answered a Find
+	Note    string    `json:"note,omitempty"`   // why there are fewer than were asked for, if there were more to give
 }
 
 // A Finding is one mask of a picture.
@@ -116,6 +118,8 @@ func (c *Command) parseEverything(found fields) error {
 // checkEverything is Validate for what concerns an Everything, in a command of any kind.
 func (c Command) checkEverything() error {
 	switch {
+	case c.Op == Find && c.Track == 0 && c.Options == EverythingOptions{Limit: c.Options.Limit}:
+		return c.Options.Validate()
 	case c.Op != Everything && (c.Options != EverythingOptions{} || c.Track != 0):
 		return fmt.Errorf("%s takes none of the fields of everything: %s", c.Op, strings.Join(everythingFields, ", "))
 	case c.Op != Everything:

@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	knownFields = append([]string{"op", "camera", "name", "request", "box", "points", "labels", "mask", "units", "frame", "pts"},
-		everythingFields...)
+	knownFields = slices.Concat([]string{"op", "camera", "name", "request", "box", "points", "labels", "mask", "units", "frame", "pts"},
+		findFields, everythingFields)
 
 	errLineTooLong = fmt.Errorf("the line is longer than the limit of %d bytes", MaxLineBytes)
 )
@@ -37,7 +37,9 @@ func Parse(line []byte) (Command, error) {
 		return known, err
 	}
 	c := known
-	if err := cmp.Or(c.parseOp(found), checkFieldNames(found), c.parsePrompt(found), c.parseEverything(found), c.parseMoment(found)); err != nil {
+	err := cmp.Or(c.parseOp(found), checkFieldNames(found), c.parsePrompt(found), c.parseFind(found), c.parseEverything(found),
+		c.parseMoment(found))
+	if err != nil {
 		return known, err
 	}
 	if err := c.Validate(); err != nil {

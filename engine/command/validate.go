@@ -13,15 +13,15 @@ import (
 	"masktrack/engine/mask"
 )
 
-const knownOps = `"seed", "refine", "drop" or "everything"`
+const knownOps = `"seed", "refine", "drop", "everything", "find" or "reserve"`
 
 var errTooManyPoints = fmt.Errorf("points has more than the limit of %d", MaxPoints)
 
 // Validate checks all that can be known without the frame's size. Parse, ParseSeeds and Prompt call it.
 func (c Command) Validate() error {
 	err := cmp.Or(checkOp(c.Op), checkName("camera", c.Camera), checkName("name", c.Name), checkRequest(c.Request),
-		c.checkMoment(), c.checkEverything())
-	if err != nil || c.Op == Everything {
+		c.checkMoment(), c.checkFind(), c.checkEverything())
+	if err != nil || c.Op == Everything || c.Op == Find || c.Op == Reserve {
 		return err
 	}
 	geometry := c.Box != nil || len(c.Points) > 0
@@ -46,12 +46,10 @@ func (c Command) Validate() error {
 
 func checkOp(op Op) error {
 	switch op {
-	case Seed, Refine, Drop, Everything:
+	case Seed, Refine, Drop, Everything, Find, Reserve:
 		return nil
 	case "":
 		return errors.New("op is missing; use " + knownOps)
-	case "find":
-		return fmt.Errorf(`op %q is not supported by this version; use %s`, op, knownOps)
 	}
 	return fmt.Errorf(`unknown op %.40q; use %s`, op, knownOps)
 }

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"masktrack/engine/internal/find"
+)
+
+type (
+	// A Finder is shown a frame and phrases, and says where they are. It is safe for concurrent use.
+	Finder = find.Finder
+	// A Query is a frame, the Phrases to look for, and the least Confidence.
+	Query = find.Query
+	// A Sighting has the Detections, the surest first, and a server's own Text.
+	Sighting = find.Answer
+	// A Detection has a Class, a Box in the frame's pixels, and a Confidence.
+	Detection = find.Detection
+)
+
+// Defaults for a FinderConfig's empty fields.
+const (
+	DefaultFinder        = "builtin"
+	DefaultFinderTimeout = 30 * time.Second
+)
+
+// FinderConfig says who finds things. The zero value is the built-in detector.
+type FinderConfig struct {
+	// Finder is "builtin", "builtin:MODEL", "kosmos2@URL", "seedx@URL" or "openai:MODEL@URL".
+	Finder string
+	// Timeout bounds each Find.
+	Timeout time.Duration
+
+	// These are as in a Config, and concern the built-in detector.
+	Device     string
+	Threads    int
+	NoDownload bool
+	Progress   func(file string, done, total int64)
+}
+
+// A finderName is the parts of KIND[:MODEL][@URL].
+type finderName struct{ kind, model, address string }
+
+const finderForms = "builtin, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"
+
+// parseFinder never repeats an address in an error, since one may hold a secret.
+func parseFinder(text string) (n finderName, err error) {
+	text = cmp.Or(strings.TrimSpace(text), DefaultFinder)
+	if at := strings.Index(text, "@http"); at >= 0 { // a model's name may have an @ too
+		text, n.address = text[:at], text[at+1:]
+	}
+	n.kind, n.model, _ = strings.Cut(text, ":")
+	n.kind, _, _ = strings.Cut(n.kind, "@")
+	switch u, err := url.Parse(n.address); {
+	case n.kind == DefaultFinder && n.address == "":
+	case n.kind == DefaultFinder:
+		return n, errors.New("finder builtin takes no address")
+	case n.kind != "kosmos2" && n.kind != "seedx" && n.kind != "openai":
+		return n, fmt.Errorf("finder %.40q is unknown: use %s", n.kind, finderForms)
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
+		return n, fmt.Errorf("finder %s needs its server's address after an @, beginning with http:// or https://", n.kind)
+	case n.kind == "openai" && n.model == "":
+		return n, errors.New("finder openai needs a model's name: use openai:MODEL@URL")
+	case n.kind != "openai" && n.model != "":
+		return n, fmt.Errorf("finder %s takes no model's name: use %[1]s@URL", n.kind)
+	}
+	return n, nil
+}
+
+// Check returns the error that OpenFinder would, if that can be told from the name alone.
+func (c FinderConfig) Check() error {
+	_, err := parseFinder(c.Finder)
+	return err
+}
+
+// Remote reports whether the finder is a server.
+func (c FinderConfig) Remote() bool {
+	n, _ := parseFinder(c.Finder)
+	return n.address != ""
+}
+
+// OpenFinder loads the built-in detector, downloading it first if need be, or makes a server's client. The context bounds
+// only that.
+func OpenFinder(ctx context.Context, c FinderConfig) (Finder, error) {
+	n, err := parseFinder(c.Finder)
+	if err != nil {
+		return nil, err
+	}
+	c.Timeout = cmp.Or(c.Timeout, DefaultFinderTimeout)
+	f, err := n.open(ctx, c)
+	if err != nil {
+		return nil, fmt.Errorf("finder %s: %w", n.kind, err)
+	}
+	return timedFinder{f, c.Timeout}, nil
+}
+
+func (n finderName) open(_ context.Context, _ FinderConfig) (Finder, error) {
+	switch n.kind {
+	case DefaultFinder:
+		return nil, errors.ErrUnsupported
+
+	default:
+		return nil, errors.ErrUnsupported
+	}
+}
+
+// A timedFinder gives up on a look that takes too long.
+type timedFinder struct {
+	Finder
+	limit time.Duration
+}
+
+func (f timedFinder) Find(ctx context.Context, q Query) (a Sighting, err error) {
+	timed, cancel := context.WithTimeout(ctx, f.limit)
+	defer cancel()
+	err = guard(func() (err error) {
+		a, err = f.Finder.Find(timed, q)
+		return err
+	})
+	if err != nil && timed.Err() != nil && ctx.Err() == nil {
+		err = fmt.Errorf("the finder gave no answer in the %v that finder-timeout allows: %w", f.limit, timed.Err())
+	}
+	return a, err
+}
