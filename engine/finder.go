@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"masktrack/engine/internal/find"
+	"masktrack/engine/internal/ground"
 )
 
 type (
@@ -32,6 +33,7 @@ const (
 // FinderConfig says who finds things. The zero value is the built-in detector.
 type FinderConfig struct {
 	// Finder is "builtin", "builtin:MODEL", "kosmos2@URL", "seedx@URL" or "openai:MODEL@URL".
+	// docs/grounding.md has the URL's options, and the variable for a key.
 	Finder string
 	// Timeout bounds each Find.
 	Timeout time.Duration
@@ -74,8 +76,14 @@ func parseFinder(text string) (n finderName, err error) {
 
 // Check returns the error that OpenFinder would, if that can be told from the name alone.
 func (c FinderConfig) Check() error {
-	_, err := parseFinder(c.Finder)
-	return err
+	n, err := parseFinder(c.Finder)
+	if err != nil || n.address == "" {
+		return err
+	}
+	if _, err := ground.New(n.kind, n.model, n.address); err != nil {
+		return fmt.Errorf("finder %s: %w", n.kind, err)
+	}
+	return nil
 }
 
 // Remote reports whether the finder is a server.
@@ -105,7 +113,7 @@ func (n finderName) open(_ context.Context, _ FinderConfig) (Finder, error) {
 		return nil, errors.ErrUnsupported
 
 	default:
-		return nil, errors.ErrUnsupported
+		return ground.New(n.kind, n.model, n.address)
 	}
 }
 
