@@ -59,6 +59,16 @@ func TestTrackGoesOnPastBadInputs(t *testing.T) {
 	d.track(1, `no seeds: .*in/good\.mp4\.commands\.jsonl`, "in/good.mp4")
 }
 
+func TestTrackKeepsWhatACutVideoHasAndSaysSoInEveryRun(t *testing.T) {
+	d := newDesk(t)
+	whole := read(t, cliptest.Video(t, "whole.avi", 8, "jpegenc ! avimux"))
+	args := []string{"whole.avi", cliptest.Write(t, "cut.avi", whole[:len(whole)*3/4]), boxSeed}
+	problem := fmt.Sprintf(`1 cut short\n  cut.avi: .* last %d bytes are missing`, len(whole)-len(whole)*3/4)
+	d.track(1, `cut +cut.avi: [1-7] frames.*1 done, `+problem, args...)
+	d.track(1, `cut +cut.avi\n.*1 already done, `+problem, args...)
+	expectFiles(t, "tracks", "whole.jsonl", "cut.jsonl")
+}
+
 func TestTrackSharesOutObjectsAndGivesTheSameMasksTogether(t *testing.T) {
 	d := newDesk(t)
 	video, inputs := read(t, cliptest.Video(t, "alone.mp4", 8, mp4)), []string{boxSeed, "--seeds=corner:5,5", "--direction=both", "--seed-frame=3"}

@@ -52,7 +52,7 @@ func (r *trackReport) sumUp(outcomes []track.Outcome) error {
 	counts, problems := map[track.State]int{}, ""
 	for _, o := range outcomes {
 		counts[o.State]++
-		if o.State == track.Refused || o.State == track.Failed {
+		if o.State == track.Refused || o.State == track.Cut || o.State == track.Failed {
 			problems += fmt.Sprintf("\n  %s: %s", o.Input, strings.Join(o.Notes, "\n    "))
 		}
 	}
@@ -62,7 +62,7 @@ func (r *trackReport) sumUp(outcomes []track.Outcome) error {
 		text  string
 	}{
 		{track.Done, "done"}, {track.Skipped, "already done"}, {track.Refused, "with refused commands"},
-		{track.Failed, "failed"}, {track.Interrupted, "left for the next run"},
+		{track.Cut, "cut short"}, {track.Failed, "failed"}, {track.Interrupted, "left for the next run"},
 	} {
 		if n := counts[each.state]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, each.text))

@@ -1,9 +1,13 @@
 package footage
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
+	"image/color/palette"
+	"image/gif"
 	"io"
 	"os"
 	"path/filepath"
@@ -156,17 +160,72 @@ func TestAFolderIsInNaturalOrder(t *testing.T) {
 	}
 }
 
-func TestAVideoThatIsCutShortSaysSo(t *testing.T) {
-	path := cliptest.Video(t, filepath.Join(t.TempDir(), "cut.mkv"), 150, "jpegenc ! matroskamux")
+// readAll returns the error that ends a video.
+func readAll(t *testing.T, path string) (err error) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	reel := open(t, path, 0)
+	for n := int64(0); err == nil; n++ {
+		_, err = reel.Frame(ctx, n)
+	}
+	return err
+}
+
+func TestAVideoThatIsCutShortIsToldFromAWholeOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		encode string
+		sized  bool
+	}{
+		"index-last.mp4":  {"jpegenc ! qtmux", true},
+		"index-first.mp4": {cliptest.H264 + " ! mp4mux faststart=true", true},
+		"fragments.mp4":   {cliptest.H264 + " ! mp4mux fragment-duration=100 streamable=true", true},
+		"a.mkv":           {"jpegenc ! matroskamux", true},
+		"a.avi":           {"jpegenc ! avimux", true},
+		"live.mkv":        {"jpegenc ! matroskamux streamable=true", false},
+		"a.ts":            {cliptest.H264 + " ! mpegtsmux", false},
+	} {
+		path := cliptest.Video(t, filepath.Join(t.TempDir(), name), 5, c.encode)
+		whole, err := os.ReadFile(path)
+		must(t, err)
+		missing := func(data []byte) int64 {
+			in, err := Find(cliptest.Write(t, path, data))
+			must(t, err)
+			return in.Missing
+		}
+		if missing(whole) != 0 || missing(append(whole, "a camera's own trailer"...)) != 0 {
+			t.Errorf("%s is whole, but is taken to be cut", name)
+		}
+		if got := missing(whole[:len(whole)-9]); c.sized && got != 9 || !c.sized && got != 0 {
+			t.Errorf("%s lacks 9 bytes, and is said to lack %d", name, got)
+		}
+	}
+}
+
+func TestAnEarlyEndIsNotedOnlyWhereNoSizeIsStated(t *testing.T) {
+	path := cliptest.Video(t, filepath.Join(t.TempDir(), "cut.flv"), 150, cliptest.H264+" ! flvmux")
 	info, err := os.Stat(path)
 	must(t, err)
 	must(t, os.Truncate(path, info.Size()/3))
-	reel := open(t, path, 0)
-	for n := int64(0); err == nil; n++ {
-		_, err = reel.Frame(t.Context(), n)
+	if err := readAll(t, path); !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "of a stated ") {
+		t.Errorf("the cut file ended with %v", err)
 	}
-	if !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "of a stated 6.0 s") {
-		t.Errorf("it ended with %v", err)
+	cliptest.Video(t, path, 5, "jpegenc ! queue ! mux. audiotestsrc num-buffers=200 ! matroskamux name=mux")
+	if err := readAll(t, path); !errors.Is(err, io.EOF) || errors.As(err, new(EarlyEnd)) {
+		t.Errorf("the file with longer sound ended with %v", err)
+	}
+}
+
+// GStreamer 1.22 never ends a GIF. One that does, or cannot read it, passes too.
+func TestAFileThatItsDecoderNeverEndsIsGivenUp(t *testing.T) {
+	defer func(usual time.Duration) { filePatience = usual }(filePatience)
+	filePatience = 500 * time.Millisecond
+	var data bytes.Buffer
+	frame := image.NewPaletted(image.Rect(0, 0, 64, 64), palette.Plan9)
+	must(t, gif.EncodeAll(&data, &gif.GIF{Image: []*image.Paletted{frame, frame, frame}, Delay: []int{4, 4, 4}}))
+	err := readAll(t, cliptest.Write(t, filepath.Join(t.TempDir(), "a.gif"), data.Bytes()))
+	if t.Log(err); errors.Is(err, context.DeadlineExceeded) {
+		t.Error("it was never given up")
 	}
 }
 

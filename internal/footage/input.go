@@ -36,6 +36,9 @@ type Input struct {
 	Path  string   // absolute; empty for Live
 	Files []string // all that it is read from, in order
 
+	Missing int64 // bytes that a Video's container states, and its file lacks
+
+	sized   bool // the container states its size
 	address address
 }
 
@@ -75,6 +78,9 @@ func Find(text string) (Input, error) {
 		return in, errors.New("the file is empty")
 	case isPicture(text):
 		in.Kind = Still
+	default:
+		stated := statedSize(in.Path)
+		in.Missing, in.sized = max(0, stated-info.Size()), stated > 0
 	}
 	in.Stem, in.Files = Stem(in.Path), []string{in.Path}
 	return in, nil
@@ -114,7 +120,7 @@ func listFrames(folder string) ([]string, error) {
 func (in Input) Open(memory int) (Reel, error) {
 	switch in.Kind {
 	case Video:
-		return openVideo(in.Path, memory)
+		return openVideo(in, memory)
 	case Live:
 		return openCamera(in.address)
 	}

@@ -12,10 +12,14 @@ import (
 	"masktrack/internal/media"
 )
 
+// filePatience is how long a file's decoder may give no frame. Some never end a file, and would hold up a run for ever.
+var filePatience = time.Minute
+
 // A video is the Reel of a file. A decoder only goes forwards, so to go back it decodes a stretch of frames that ends
 // with the one wanted, and holds them.
 type video struct {
 	path     string
+	sized    bool // whether it is whole is known without its times
 	memory   int
 	decoder  *media.Decoder
 	duration time.Duration
@@ -42,8 +46,8 @@ func markOf(f *media.Frame) mark {
 	return m
 }
 
-func openVideo(path string, memory int) (Reel, error) {
-	v := &video{path: path, memory: memory}
+func openVideo(in Input, memory int) (Reel, error) {
+	v := &video{path: in.Path, sized: in.sized, memory: memory}
 	if err := v.restart(); err != nil {
 		return nil, err
 	}
@@ -52,7 +56,7 @@ func openVideo(path string, memory int) (Reel, error) {
 
 func (v *video) restart() error {
 	v.Close()
-	decoder, err := media.OpenFile(v.path)
+	decoder, err := media.OpenFile(v.path, filePatience)
 	if err == nil {
 		v.decoder, v.next = &decoder, 0
 	}
@@ -92,7 +96,7 @@ func (v *video) Frame(ctx context.Context, n int64) (*media.Frame, error) {
 	return f, nil
 }
 
-// An EarlyEnd is an io.EOF that comes well before the end that the file states.
+// An EarlyEnd is an io.EOF that comes well before the time that the file states, in a format that states no size.
 type EarlyEnd struct{ At, Stated time.Duration }
 
 func (e EarlyEnd) Error() string {
@@ -107,7 +111,7 @@ func (v *video) end() error {
 	switch {
 	case v.next < int64(len(v.marks)):
 		return fmt.Errorf("the file now ends before frame %d, which it had before", v.next)
-	case v.pts != mask.NoPTS && v.pts+slack < v.duration:
+	case !v.sized && v.pts != mask.NoPTS && v.pts+slack < v.duration:
 		return EarlyEnd{v.pts, v.duration}
 	}
 	return io.EOF

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 	"unsafe"
@@ -18,12 +19,15 @@ var upright = " ! decodebin ! videoconvert ! videoflip video-direction=auto" +
 	" ! videoconvert ! " + gstframe.Caps + " ! appsink name=app sync=false enable-last-sample=false "
 
 // A Decoder gives a video's frames, the right way up.
-type Decoder struct{ *pipeline }
+type Decoder struct {
+	*pipeline
+	patience time.Duration // if set, how long Next waits
+}
 
-// OpenFile decodes every frame of a file.
-func OpenFile(path string) (Decoder, error) {
+// OpenFile decodes every frame of a file. It is an error if one takes longer than patience.
+func OpenFile(path string, patience time.Duration) (Decoder, error) {
 	p, err := play("filesrc name=io"+upright+"max-buffers=2", property{"location", path})
-	return Decoder{p}, err
+	return Decoder{p, patience}, err
 }
 
 // OpenRTSP decodes a live stream, and keeps only its newest frame. The user and password may be empty.
@@ -33,19 +37,23 @@ func OpenRTSP(address, user, password string) (Decoder, error) {
 		properties = append(properties, property{"user-id", user}, property{"user-pw", password})
 	}
 	p, err := play("rtspsrc name=io protocols=tcp latency=200 ! application/x-rtp,media=video"+upright+"max-buffers=1 drop=true", properties...)
-	return Decoder{p}, err
+	return Decoder{pipeline: p}, err
 }
 
 // Next waits for a frame, which the caller closes. After the last it returns io.EOF.
 func (d Decoder) Next(ctx context.Context) (*Frame, error) {
 	sink := (*C.GstAppSink)(unsafe.Pointer(d.app))
-	for ctx.Err() == nil {
+	// The clock would also count the time for which the process was suspended.
+	for waited := time.Duration(0); ctx.Err() == nil; waited += pollInterval {
 		ended := C.gst_app_sink_is_eos(sink) != 0 // asked first, since an error is posted before the end that it causes
 		if err := d.failure(); err != nil {
 			return nil, err
 		}
 		if ended {
 			return nil, io.EOF
+		}
+		if d.patience > 0 && waited > d.patience {
+			return nil, fmt.Errorf("GStreamer has given neither a frame nor the end for %.0f s: convert the file to MP4", d.patience.Seconds())
 		}
 		if sample := C.gst_app_sink_try_pull_sample(sink, C.GstClockTime(pollInterval)); sample != nil {
 			return frameOf(sample)

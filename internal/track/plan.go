@@ -68,6 +68,9 @@ func (j *job) prepare(shared []command.Command) error {
 	case j.Kind == footage.Live && j.Both:
 		return errors.New("a live stream cannot be tracked backwards")
 	}
+	if j.Missing > 0 {
+		j.notes = append(j.notes, fmt.Sprintf("the file is cut short: at least its last %d bytes are missing", j.Missing))
+	}
 	if err := j.gather(shared); err != nil {
 		return err
 	}

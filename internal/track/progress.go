@@ -31,6 +31,8 @@ func (r *run) advance(j *job, frames int64, fraction float64) {
 func (r *run) end(j *job, err error) {
 	o := Outcome{Input: j.Label, State: Done, Frames: j.frames, Files: j.files, Notes: j.notes}
 	switch {
+	case j.Missing > 0 && (err == nil || errors.Is(err, errFinished)):
+		o.State = Cut
 	case errors.Is(err, errFinished):
 		o.State = Skipped
 	case errors.Is(err, context.Canceled):

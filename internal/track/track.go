@@ -50,6 +50,7 @@ const (
 	Done        State = "done"
 	Skipped     State = "skipped" // an earlier run finished it
 	Refused     State = "refused" // its outputs are written, but some commands were refused
+	Cut         State = "cut"     // the end of its file is missing; its outputs are of the frames that are there
 	Failed      State = "failed"
 	Interrupted State = "stopped"
 )
