@@ -47,8 +47,8 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	flags.StringVar(&config.Search, "search", "auto", "auto, whole or near")
 	flags.IntVar(&config.InputSize, "input-size", 0, "the side of the model's picture (default the engine's choice)")
 	flags.IntVar(&config.MaxObjects, "max-objects", engine.DefaultMaxObjects, "how many objects are tracked at once, over all inputs")
-	flags.IntVar(&o.Camera.FillHoles, "fill-holes", 0, "fill holes of at most `N` pixels in tracked masks")
-	flags.BoolVar(&o.Camera.NoOverlap, "no-overlap", false, "give each pixel to only one tracked object")
+	flags.IntVar(&o.Camera.FillHoles, "fill-holes", 0, "fill holes of at most `N` pixels in objects' masks")
+	flags.BoolVar(&o.Camera.NoOverlap, "no-overlap", false, "give each pixel to only one object")
 	var seeds string
 	flags.Func("seeds", "boxes and clicks for every input, as `text` such as \"dog:300,380,420,470 ball:512,400\"", func(text string) error {
 		seeds += " " + text

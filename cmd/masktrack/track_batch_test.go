@@ -46,7 +46,7 @@ func TestTrackGoesOnPastBadInputs(t *testing.T) {
 	out := d.track(1, "10 inputs: 1 done, 1 with refused commands, 8 failed\n", inputs...)
 	_, summary, _ := strings.Cut(out, "10 inputs")
 	for _, want := range []string{
-		"cut.mp4: cannot decode", "text.mp4: cannot decode", "empty.mp4: the file is empty", "in/photo.jpg: photo.jpg: ",
+		"cut.mp4: the file is cut short", "text.mp4: cannot decode", "empty.mp4: the file is empty", "in/photo.jpg: photo.jpg: ",
 		"videos: the folder has no pictures", "frames: at frame 2: 2.png", "missing.mp4: no such file", "no video stream",
 		"partly.mp4.commands.jsonl line 1: points[0] [900,9] is outside", "line 2: malformed", "line 3: the input ended", `line 4: camera is "door"`,
 	} {

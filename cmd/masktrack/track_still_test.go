@@ -3,9 +3,12 @@
 package main
 
 import (
+	"bytes"
+	"image"
 	"slices"
 	"testing"
 
+	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/internal/cliptest"
 )
@@ -45,6 +48,44 @@ func TestTrackWritesAllOfAStillsCandidates(t *testing.T) {
 			t.Errorf("the chosen candidate %+v is not %+v", c, o)
 		}
 	}
+}
+
+func TestTrackGivesAStillTheSameMasksWhateverElseIsInTheRun(t *testing.T) {
+	d := newDesk(t)
+	config := d.model + "/config.json" // at the miniature's own size, near has no smaller picture to choose
+	cliptest.Write(t, config, bytes.Replace(read(t, config), []byte(`"image_size": 64`), []byte(`"image_size": 128`), 1))
+	photo, clip := cliptest.Photo(t, "IMG.JPG", 1), cliptest.Video(t, "IMG.MOV", 2, mp4)
+	d.track(0, "2 done", boxSeed, clip, photo)
+	expectFiles(t, "tracks", "IMG.JPG.jsonl", "IMG.JPG.candidates.jsonl", "IMG.MOV.jsonl")
+	d.track(0, "1 already done", boxSeed, photo)
+	for _, search := range []string{"whole", "near"} {
+		d.track(0, "2 done", boxSeed, clip, photo, "--search", search, "--output", search)
+	}
+	same := func(search, file string) bool { return bytes.Equal(read(t, "tracks/"+file), read(t, search+"/"+file)) }
+	if !same("whole", "IMG.JPG.jsonl") || same("near", "IMG.JPG.jsonl") || !same("near", "IMG.MOV.jsonl") {
+		t.Error("by default the picture should be seen as with whole, and the video as with near")
+	}
+}
+
+func TestTrackCleansAStillsObjectsAndNotItsCandidates(t *testing.T) {
+	d := newDesk(t)
+	ring := filled(image.Rect(10, 10, 50, 50))
+	ring.Pix[5*40+5] = 0
+	holed := command.Command{Op: command.Seed, Name: "whole", Mask: new(mask.New(ring.Box, ring.Pix).RLE(cliptest.Width, cliptest.Height))}
+	writeCommands(t, cliptest.Photo(t, "photo.jpg", 1), holed, maskSeed("part", image.Rect(30, 30, 40, 40), 0))
+	for flag, want := range map[string]int{"--jobs=1": 1599, "--fill-holes=1": 1600, "--no-overlap": 1499} {
+		d.track(0, "1 done", "photo.jpg", flag)
+		o, all := readLines[mask.Frame](t, "tracks/photo.jsonl")[0].Objects, readLines[candidate](t, "tracks/photo.candidates.jsonl")
+		if o[0].Mask.Area != want || o[1].Mask.Area != 100 || all[0].Area != 1599 {
+			t.Errorf("with %s the areas are %d and %d, and the first candidate's %d", flag, o[0].Mask.Area, o[1].Mask.Area, all[0].Area)
+		}
+	}
+}
+
+func TestTrackSaysWhenEverythingFindsNothing(t *testing.T) {
+	d := newDesk(t)
+	cliptest.Write(t, "all.jsonl", []byte(`{"op":"everything","grid":1,"min_area":99999}`))
+	d.track(0, `(all.jsonl line 1: no mask passed.*){2}2 done`, cliptest.Photo(t, "photo.jpg", 1), cliptest.Folder(t, "clip", 1), "--commands=all.jsonl")
 }
 
 func TestTrackFollowsTheBestOfEverythingBothWays(t *testing.T) {

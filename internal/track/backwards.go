@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/internal/export"
@@ -119,29 +120,18 @@ func (j *job) backwards(ctx context.Context, starts []start, out *spool) error {
 // merge joins a frame's objects from the two directions, in the order of their ids. The model never saw the two kinds
 // together, so a pixel that may not be shared goes to the one that was tracked forwards.
 func (j *job) merge(ahead, behind []mask.Object) []mask.Object {
-	if j.Camera.NoOverlap {
-		for i := range behind {
-			for _, o := range ahead {
-				behind[i].Mask = without(behind[i].Mask, o.Mask)
-			}
-		}
-	}
-	objects := slices.Concat(ahead, behind)
-	slices.SortFunc(objects, func(a, b mask.Object) int { return a.ID - b.ID })
-	return objects
+	return clean(slices.Concat(ahead, behind), engine.Options{NoOverlap: j.Camera.NoOverlap})
 }
 
-// without returns what is left of m outside other. Any of them may be nil.
-func without(m, other *mask.Mask) *mask.Mask {
-	if m == nil || other == nil {
-		return m
+// clean applies the options to objects, of which the earlier win a pixel, and returns them in the order of their ids.
+func clean(objects []mask.Object, options engine.Options) []mask.Object {
+	masks := make([]*mask.Mask, len(objects))
+	for i, o := range objects {
+		masks[i] = o.Mask
 	}
-	pix, shared := slices.Clone(m.Pix), m.Box.Intersect(other.Box)
-	at := func(m *mask.Mask, x, y int) int { return (y-m.Box.Min.Y)*m.Box.Dx() + x - m.Box.Min.X }
-	for y := shared.Min.Y; y < shared.Max.Y; y++ {
-		for x := shared.Min.X; x < shared.Max.X; x++ {
-			pix[at(m, x, y)] &^= other.Pix[at(other, x, y)]
-		}
+	for i, m := range options.Clean(masks) {
+		objects[i].Mask = m
 	}
-	return mask.New(m.Box, pix)
+	slices.SortFunc(objects, func(a, b mask.Object) int { return a.ID - b.ID })
+	return objects
 }

@@ -22,7 +22,7 @@ func (r *run) click(ctx context.Context, jobs []*job) error {
 		return j.unusable != nil || j.Kind == footage.Live || exists(j.Path+commandsSuffix)
 	})
 	for i, j := range jobs {
-		if err := r.openEngine(ctx); err != nil {
+		if err := r.openEngine(ctx, j.search); err != nil {
 			return err
 		}
 		window, err := media.OpenWindow()

@@ -106,6 +106,9 @@ func (j *job) hear(events ...command.Event) {
 		if e.Type == command.Reply && !e.OK {
 			j.refused, j.notes = true, append(j.notes, e.Error)
 		}
+		if e.Findings != nil && e.Findings.Found == 0 {
+			j.notes = append(j.notes, fmt.Sprintf("%s: no mask passed the filters: lower stability or quality in an everything command", e.Origin))
+		}
 		if e.Findings != nil && e.Findings.Note != "" {
 			j.notes = append(j.notes, fmt.Sprintf("%s: %s", e.Origin, e.Findings.Note))
 		}

@@ -23,6 +23,7 @@ type job struct {
 	footage.Input
 	unusable    error  // why the input cannot be read
 	name        string // of its camera, and of its outputs
+	search      string // of the engine that it needs
 	commands    []command.Command
 	formats     []export.Format
 	slots       int // how many of the engine's objects it may use

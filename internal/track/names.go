@@ -24,9 +24,11 @@ func (s *store) name(jobs []*job) {
 		owned[r.Input] = name
 		reserve(name)
 	}
-	stems := map[string]int{}
+	stems, siblings := map[string]int{}, map[string]int{}
+	bare := func(j *job) string { return filepath.Join(filepath.Dir(j.Path), strings.ToLower(j.Stem)) }
 	for _, j := range jobs {
 		stems[strings.ToLower(j.Stem)]++
+		siblings[bare(j)]++
 	}
 	isTaken := func(file string) bool { return taken[strings.ToLower(file)] || exists(filepath.Join(s.folder, file)) }
 	for _, j := range jobs {
@@ -35,7 +37,9 @@ func (s *store) name(jobs []*job) {
 			if j.name = owned[s.identity(j.Input)]; j.name != "" {
 				continue
 			}
-			if j.Path != "" && (stems[strings.ToLower(base)] > 1 || slices.ContainsFunc(everyFile(tidy(base)), isTaken)) {
+			if j.Path != "" && siblings[bare(j)] > 1 { // as a phone's IMG_1.JPG and IMG_1.MOV
+				base = filepath.Base(j.Path)
+			} else if j.Path != "" && (stems[strings.ToLower(base)] > 1 || slices.ContainsFunc(everyFile(tidy(base)), isTaken)) {
 				base = filepath.Base(filepath.Dir(j.Path)) + "-" + base
 			}
 		}

@@ -32,14 +32,14 @@ func (r *run) plan(ctx context.Context, inputs []string) ([]*job, error) {
 			continue
 		}
 		seen[key] = true
-		jobs = append(jobs, &job{run: r, Input: in, unusable: err})
+		j := &job{run: r, Input: in, unusable: err, search: r.Engine.Search}
+		if in.Kind == footage.Still && j.search == "auto" && r.Engine.InputSize == 0 {
+			j.search = "whole" // it is seen whole in any case, and near would only make the model's picture smaller
+		}
+		jobs = append(jobs, j)
 	}
 	if len(jobs) == 0 {
 		return nil, errors.New("those are commands files: name the videos that they lie beside")
-	}
-	onlyStills := !slices.ContainsFunc(jobs, func(j *job) bool { return j.unusable == nil && j.Kind != footage.Still })
-	if onlyStills && r.Engine.Search == "auto" { // a window that follows an object gains them nothing
-		r.Engine.Search = "whole"
 	}
 	r.store.name(jobs)
 	shared, err := readShared(r.CommandsFile, jobs)
@@ -110,7 +110,7 @@ func mostObjects(commands []command.Command) (n int) {
 func (j *job) takeFingerprint() (string, error) {
 	hash, e := sha256.New(), j.Engine
 	err := json.NewEncoder(hash).Encode([]any{
-		version.Number, e.Precision, e.Search, e.InputSize, j.Camera, j.commands, j.Both, j.Frames, j.Interval,
+		version.Number, e.Precision, j.search, e.InputSize, j.Camera, j.commands, j.Both, j.Frames, j.Interval,
 	})
 	if err != nil {
 		return "", err

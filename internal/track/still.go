@@ -41,11 +41,16 @@ func (j *job) segment(ctx context.Context) error {
 	}
 	defer s.still.Close()
 	for _, c := range j.commands {
+		before := s.lastID
 		err := s.carryOut(ctx, c)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		j.hear(c.Reply(err))
+		reply := c.Reply(err)
+		if c.Op == command.Everything && err == nil {
+			reply.Findings = &command.Findings{Found: s.lastID - before}
+		}
+		j.hear(reply)
 	}
 	if err := s.answer(ctx); err != nil {
 		return err
@@ -66,8 +71,17 @@ func (j *job) segment(ctx context.Context) error {
 		}
 		r.Objects = append(r.Objects, object)
 	}
+	slices.SortStableFunc(r.Objects, func(a, b mask.Object) int { return area(a.Mask) - area(b.Mask) }) // a part outlasts its whole
+	r.Objects = clean(r.Objects, j.Camera)
 	j.advance(j, 1, 0)
 	return j.write(r)
+}
+
+func area(m *mask.Mask) int {
+	if m == nil {
+		return 0
+	}
+	return m.Area
 }
 
 func (s *sitting) carryOut(ctx context.Context, c command.Command) error {

@@ -82,14 +82,19 @@ func Run(ctx context.Context, inputs []string, o Options) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(jobs) > 0 {
-		if err := r.checkLive(jobs); err != nil {
+	if err := r.checkLive(jobs); err != nil {
+		return nil, err
+	}
+	for _, j := range jobs {
+		if j.Kind != footage.Live {
+			r.progress.Inputs++
+		}
+	}
+	for _, group := range bySearch(jobs) {
+		if err := r.openEngine(ctx, group[0].search); err != nil && ctx.Err() == nil {
 			return nil, err
 		}
-		if err := r.openEngine(ctx); err != nil {
-			return nil, err
-		}
-		r.work(ctx, jobs)
+		r.work(ctx, group)
 	}
 	return r.outcomes, nil
 }
@@ -98,17 +103,38 @@ type run struct {
 	Options
 	store  *store
 	engine *engine.Engine // nil until it is needed
+	opened string         // the engine's search
 
 	mu       sync.Mutex
 	progress Progress
 	outcomes []Outcome
 }
 
-func (r *run) openEngine(ctx context.Context) (err error) {
-	if r.engine == nil {
-		r.engine, err = engine.Open(ctx, r.Engine)
+// openEngine replaces an engine that has another search, so that only one is in memory.
+func (r *run) openEngine(ctx context.Context, search string) (err error) {
+	if r.engine != nil {
+		if r.opened == search {
+			return nil
+		}
+		r.engine.Close()
 	}
+	config := r.Engine
+	config.Search, r.opened = search, search
+	r.engine, err = engine.Open(ctx, config)
 	return err
+}
+
+// bySearch groups the jobs that can share an engine. Still pictures come first, since a live input never ends.
+func bySearch(jobs []*job) [][]*job {
+	var stills, others []*job
+	for _, j := range jobs {
+		if j.search != j.Engine.Search {
+			stills = append(stills, j)
+		} else {
+			others = append(others, j)
+		}
+	}
+	return slices.DeleteFunc([][]*job{stills, others}, func(group []*job) bool { return len(group) == 0 })
 }
 
 // checkLive refuses a run in which an input would wait for ever for the objects that live ones hold.
@@ -132,7 +158,6 @@ func (r *run) work(ctx context.Context, jobs []*job) {
 	isLive := func(j *job) bool { return j.Kind == footage.Live }
 	recorded := slices.DeleteFunc(slices.Clone(jobs), isLive)
 	live := slices.DeleteFunc(jobs, func(j *job) bool { return !isLive(j) })
-	r.progress.Inputs = len(recorded)
 	memory := r.Memory / max(1, min(r.Jobs, len(recorded)))
 	places, slots := semaphore.NewWeighted(int64(r.Jobs+len(live))), semaphore.NewWeighted(int64(r.Engine.MaxObjects))
 	var running sync.WaitGroup
