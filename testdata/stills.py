@@ -1,10 +1,12 @@
 """Write stills.jsonl: what transformers answers to prompts on a still, and what SAM 2's own generator finds on a photo.
 
-    python testdata/stills.py ../shared/davis/JPEGImages/480p/scooter-black/00000.jpg \\
+    go test ./internal/accuracy -run TestStills -save-street /tmp/street.png
+    python testdata/stills.py /tmp/street.png \\
         prompts '{"grid":10,"quality":0.7,"stability":0.8}' '{"grid":32}' > testdata/stills.jsonl
 
 Each case is "prompts", or options of masktrack's everything. The time that the generator takes goes to stderr. The
 prompts are on reference.py's drawn scene, stretched to the photo's size, since no two JPEG decoders give equal pixels.
+The photo is as the Go tests decode it, for the same reason.
 Needs torch, torchvision, transformers, pycocotools, and Meta's sam2 package (github.com/facebookresearch/sam2).
 """
 

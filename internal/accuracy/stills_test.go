@@ -3,9 +3,13 @@ package accuracy
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"flag"
 	"fmt"
 	"image"
+	"image/draw"
 	"image/jpeg"
+	"image/png"
 	"math"
 	"os"
 	"path/filepath"
@@ -17,7 +21,6 @@ import (
 	"masktrack/engine/command"
 	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
-	"masktrack/internal/scale"
 )
 
 const stillWidth, stillHeight = 854, 480
@@ -48,10 +51,21 @@ func encode(tb testing.TB, e *engine.Engine, picture engine.Picture) *engine.Sti
 	return check(e.Encode(tb.Context(), picture, stillWidth, stillHeight))(tb)
 }
 
-// street is a crowded photo.
+var savedStreet = flag.String("save-street", "", "write the photo's pixels to this PNG file, for testdata/stills.py")
+
+// street is a crowded photo. The generator is given these very pixels: JPEG decoders differ by enough to tip the masks
+// whose stability is near the threshold.
 func street(tb testing.TB) engine.Picture {
 	data := check(os.ReadFile(enginetest.Shared(tb, "davis/JPEGImages/480p/scooter-black/00000.jpg")))(tb)
-	return scale.Picture{Source: scale.YCbCr(check(jpeg.Decode(bytes.NewReader(data)))(tb).(*image.YCbCr)), Scaler: &scale.Scaler{}}
+	photo := image.NewRGBA(image.Rect(0, 0, stillWidth, stillHeight))
+	draw.Draw(photo, photo.Rect, check(jpeg.Decode(bytes.NewReader(data)))(tb), image.Point{}, draw.Src)
+	if *savedStreet != "" {
+		file := check(os.Create(*savedStreet))(tb)
+		if err := errors.Join(png.Encode(file, photo), file.Close()); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return engine.ImagePicture(photo)
 }
 
 // scene is that of testdata/reference.py, drawn at the model's size so that both sides get the same pixels.
