@@ -131,6 +131,7 @@ func TestAnyReplySurvivesItsLine(t *testing.T) {
 func FuzzEvent(f *testing.F) {
 	f.Add(`{"type":"reply","camera":"a","request":"1","ok":false,"error":"no","source":"control","line":3}`)
 	f.Add(`{"type":"reply","ok":true,"masks":[{"mask":{"size":[4,6],"counts":"9220003"}}]}`)
+	f.Add(`{"type":"reply","masks":[{}]}`)
 	f.Add(`{"type":"ready","model":"m","input_size":64}`)
 	f.Add(`{"type":"stats","cameras":[{"camera":"a","objects":[{"id":1}]}],"engines":[{}]}`)
 	f.Fuzz(func(t *testing.T, line string) {

@@ -20,8 +20,11 @@ const (
 	maxGroups = 7    // enough for any difference of two uint32s
 )
 
-// MarshalJSON writes {"size":[height,width],"counts":"…"}, with compressed counts.
+// MarshalJSON writes {"size":[height,width],"counts":"…"}, with compressed counts. The zero RLE is null.
 func (r RLE) MarshalJSON() ([]byte, error) {
+	if r.Width == 0 && r.Height == 0 && r.Counts == nil {
+		return []byte("null"), nil
+	}
 	out := fmt.Appendf(make([]byte, 0, 48+2*len(r.Counts)), `{"size":[%d,%d],"counts":"`, r.Height, r.Width)
 	for i, count := range r.Counts {
 		n := int64(count)
