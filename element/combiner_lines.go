@@ -63,6 +63,7 @@ func (p *linesPad) event(event gstc.Event) bool {
 		p.queue.Reset(true)
 	case gstc.EventEOS:
 		p.take(p.splitter.End(), match.Stamp{Running: match.NoTime})
+		p.warnIfUnused()
 		p.queue.SetEnded(true)
 	}
 	return true
@@ -125,6 +126,17 @@ func (p *linesPad) parse(text lines.Line) (*match.Line, error) {
 		line.Stream = since(&p.origin, line.Stream)
 	}
 	return line, nil
+}
+
+func (p *linesPad) warnIfUnused() {
+	if p.camera != nil {
+		return
+	}
+	text := "the lines ended with no result line"
+	if camera := p.settings().camera; camera != "" {
+		text += fmt.Sprintf(" of camera %.80q", camera)
+	}
+	p.element.Warn(gstc.CauseStream, text)
 }
 
 // rewind reads a file from its start again.

@@ -84,6 +84,11 @@ func TestCombineTakesOneCamerasLines(t *testing.T) {
 	p, frames = combine(t, 3, text, "camera=yard")
 	p.Run()
 	wantWhose(t, frames, "10 11 12")
+
+	p, frames = combine(t, 3, text, "camera=gate")
+	p.Run()
+	wantWhose(t, frames, "- - -")
+	wantText(t, warnings(p), `no result line of camera "gate"`)
 }
 
 func TestCombineAlignsARecordingThatBeganLate(t *testing.T) {
