@@ -1,0 +1,100 @@
+// Package web is the HTTP side of masktrack serve: the camera wall, the API, and the guards in front of both.
+package web
+
+import (
+	"context"
+	"errors"
+	"image"
+
+	"masktrack/engine/command"
+	"masktrack/engine/mask"
+)
+
+// An error from a Site or a Worker that wraps one of these is the caller's fault. Any other means "try again later".
+// Errors are shown to users, so they must hold no secret.
+var (
+	ErrInvalid  = errors.New("invalid")        // 400
+	ErrNotFound = errors.New("not found")      // 404
+	ErrExists   = errors.New("already exists") // 409
+)
+
+// A Site is all the cameras, whichever worker has them. Its methods are called concurrently.
+type Site interface {
+	// Cameras is called every second by each page, so it should answer from memory.
+	Cameras(ctx context.Context) ([]Camera, error)
+	// AddCamera checks that the address is a camera stream, and chooses a name if there is none.
+	AddCamera(ctx context.Context, c NewCamera) (Camera, error)
+	RemoveCamera(ctx context.Context, name string) error
+	// Follow stores the phrases that a camera looks for all the time. Empty text ends that.
+	Follow(ctx context.Context, camera, text string) error
+	// Command waits for the reply to a valid command that names its camera. A refusal is a reply, and no error.
+	Command(ctx context.Context, c command.Command) (command.Event, error)
+	// Subscribe passes on the event lines, and if asked the result lines, of one camera, or of all if it is empty.
+	// The function never blocks, and may keep the line, which it does not change.
+	Subscribe(camera string, results bool, line func([]byte)) (stop func(), err error)
+}
+
+// A Worker is this process. Its methods are called concurrently.
+type Worker interface {
+	// Picture returns a camera's newest frame without waiting for one, about as wide as asked and never enlarged. Its
+	// JPEG is nil if there is no frame yet, or if the newest is number have. It returns ErrNotFound if this worker does
+	// not have the camera.
+	Picture(ctx context.Context, camera string, width int, have int64) (Picture, error)
+	// Everything waits for the model to load, and returns the masks of Still.Everything with its defaults, at the
+	// published input size unless the user chose another.
+	Everything(ctx context.Context, picture *image.RGBA) ([]*mask.Mask, error)
+	// Health answers at once.
+	Health() Health
+}
+
+// A NewCamera is a request to add one.
+type NewCamera struct {
+	Name    string `json:"name"`
+	Address string `json:"address"` // may hold a password
+	Follow  string `json:"follow"`
+}
+
+// A Camera is what anyone who may use the API may know of one.
+type Camera struct {
+	Name      string `json:"name"`
+	Address   string `json:"address"` // without secrets
+	Follow    string `json:"follow"`
+	State     State  `json:"state"`
+	Error     string `json:"error"`  // why it is not running, if that is known
+	Worker    string `json:"worker"` // empty while it has none
+	WorkerURL string `json:"-"`      // that worker's Server.URL
+
+	Objects     []command.ObjectReport `json:"objects"`
+	InputRate   float64                `json:"input_rate"`
+	TrackedRate float64                `json:"tracked_rate"`
+	MaskAge     float64                `json:"mask_age_ms"`
+}
+
+// A State says how a Camera is doing.
+type State string
+
+// The states of a Camera.
+const (
+	Unassigned   State = "unassigned" // no worker has it
+	Connecting   State = "connecting"
+	Running      State = "running"
+	Reconnecting State = "reconnecting"
+)
+
+// A Picture is one frame, with nothing drawn on it, and its result.
+type Picture struct {
+	JPEG   []byte
+	Result []byte // the frame's result line, which has its number and its own size
+}
+
+// Health is how a Worker is doing.
+type Health struct {
+	Worker string // its name, as in Camera.Worker
+	Ready  bool   // its model is loaded
+	Fault  error  // why it cannot work, such as a model that does not load, or a lost NATS; nil if it can
+
+	// For /metrics.
+	Capacity int              // in cameras
+	Report   command.Report   // of its own cameras, and each engine once
+	Drops    map[string]int64 // how often each of its cameras has lost its stream
+}
