@@ -10,11 +10,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"masktrack/engine/command"
 	"masktrack/engine/internal/find"
 )
 
 const (
-	maxPhrases = 64
+	maxPhrases = command.MaxPhrases
 	maxBoxes   = 256  // for one phrase
 	maxText    = 4096 // bytes of the server's words, for one phrase
 	maxClass   = 256  // bytes of a name that the server gives
