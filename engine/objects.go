@@ -57,6 +57,8 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 		seeded, err = c.seed(identity{o.ID, o.Name, o.Class}, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
 	case o.Op == command.Reserve:
 		c.lastID = max(c.lastID, o.ID)
+	case o.Op == command.Rename:
+		seeded, err = c.rename(o.Name, o.To)
 	case o.Op == command.Find:
 		err = errors.New("find needs a finder, which the masktrack element has")
 	case o.Op == command.Refine:
@@ -105,6 +107,18 @@ func (c *Camera) seed(who identity, s *seed, frame image.Point) (*object, error)
 	}
 	o.class = cmp.Or(who.class, o.class)
 	o.seed, o.trail, o.missing = s, search.Start(s.bounds(), frame, s.onlyClicks()), false
+	return o, nil
+}
+
+func (c *Camera) rename(name, to string) (*object, error) {
+	o, other := c.find(name), c.find(to)
+	switch {
+	case o == nil:
+		return nil, c.noSuchObject(name)
+	case other != nil && other != o:
+		return nil, fmt.Errorf("camera %q already has an object named %q", c.name, to)
+	}
+	o.name = to
 	return o, nil
 }
 

@@ -29,6 +29,7 @@ const (
 	Everything Op = "everything" // find all that is on a frame, and report it or track the best of it
 	Find       Op = "find"       // ask the finder for what some words describe, and track it
 	Reserve    Op = "reserve"    // give no new object an id up to ID
+	Rename     Op = "rename"     // call an object To, and keep its id and its history
 )
 
 // A Command is one instruction for one camera.
@@ -43,6 +44,8 @@ type Command struct {
 	Points     []Point
 	Mask       *mask.RLE
 	Normalized bool // Box and Points run from 0 to 1, not in pixels
+
+	To string // a Rename's new name
 
 	// A Seed may have these.
 	ID       int // the id that the object had elsewhere
@@ -94,6 +97,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		Op         Op           `json:"op"`
 		Camera     string       `json:"camera,omitempty"`
 		Name       string       `json:"name,omitempty"`
+		To         string       `json:"to,omitempty"`
 		Box        *[4]float64  `json:"box,omitempty"`
 		Points     [][2]float64 `json:"points,omitempty"`
 		Labels     []int        `json:"labels,omitempty"`
@@ -110,7 +114,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		PTS     *time.Duration  `json:"pts,omitempty"`
 		Request json.RawMessage `json:"request,omitempty"`
 	}{
-		Op: c.Op, Camera: c.Camera, Name: c.Name, Box: c.Box, Mask: c.Mask, EverythingOptions: c.Options, Track: c.Track,
+		Op: c.Op, Camera: c.Camera, Name: c.Name, To: c.To, Box: c.Box, Mask: c.Mask, EverythingOptions: c.Options, Track: c.Track,
 		ID: c.ID, Class: c.Class, Followed: c.Followed, Text: c.Text, Confidence: c.Confidence,
 		Frame: c.Frame, PTS: c.PTS, Request: c.Request,
 	}

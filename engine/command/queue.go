@@ -88,7 +88,7 @@ func (q *Queue) take(frame, pts int64) []Command {
 // payloadBytes returns the size of the parts of c that vary in length.
 func payloadBytes(c Command) int {
 	const pointBytes, countBytes = 24, 4
-	size := len(c.Camera) + len(c.Name) + len(c.Request) + len(c.Class) + len(c.Text) + pointBytes*len(c.Points)
+	size := len(c.Camera) + len(c.Name) + len(c.To) + len(c.Request) + len(c.Class) + len(c.Text) + pointBytes*len(c.Points)
 	if c.Mask != nil {
 		size += countBytes * len(c.Mask.Counts)
 	}

@@ -13,15 +13,15 @@ import (
 	"masktrack/engine/mask"
 )
 
-const knownOps = `"seed", "refine", "drop", "everything", "find" or "reserve"`
+const knownOps = `"seed", "refine", "drop", "everything", "find", "reserve" or "rename"`
 
 var errTooManyPoints = fmt.Errorf("points has more than the limit of %d", MaxPoints)
 
 // Validate checks all that can be known without the frame's size. Parse, ParseSeeds and Prompt call it.
 func (c Command) Validate() error {
 	err := cmp.Or(checkOp(c.Op), checkName("camera", c.Camera), checkName("name", c.Name), checkRequest(c.Request),
-		c.checkMoment(), c.checkFind(), c.checkEverything())
-	if err != nil || c.Op == Everything || c.Op == Find || c.Op == Reserve {
+		c.checkMoment(), c.checkFind(), c.checkRename(), c.checkEverything())
+	if err != nil || c.Op == Everything || c.Op == Find || c.Op == Reserve || c.Op == Rename {
 		return err
 	}
 	geometry := c.Box != nil || len(c.Points) > 0
@@ -46,7 +46,7 @@ func (c Command) Validate() error {
 
 func checkOp(op Op) error {
 	switch op {
-	case Seed, Refine, Drop, Everything, Find, Reserve:
+	case Seed, Refine, Drop, Everything, Find, Reserve, Rename:
 		return nil
 	case "":
 		return errors.New("op is missing; use " + knownOps)

@@ -29,13 +29,13 @@ func (j *job) bothWays(ctx context.Context, work string) error {
 	}
 	defer ahead.file.Close()
 	var starts []start
-	known, candidates := map[string]bool{}, map[int64][]export.Candidate{}
+	known, seen, candidates := map[string]bool{}, map[int]bool{}, map[int64][]export.Candidate{}
 	err = j.forwards(ctx, func(r export.Result) error {
 		for _, o := range r.Objects {
-			if !known[o.Name] && o.Mask != nil && r.Number > 0 {
+			if !known[o.Name] && !seen[o.ID] && o.Mask != nil && r.Number > 0 {
 				starts = append(starts, start{r.Number, o.ID, o.Name, o.Mask.RLE(r.Width, r.Height)})
 			}
-			known[o.Name] = true // a name that is dropped and seeded again already has a past
+			known[o.Name], seen[o.ID] = true, true // one that is renamed, or dropped and seeded again, already has a past
 		}
 		if len(r.Candidates) > 0 {
 			candidates[r.Number] = r.Candidates

@@ -89,8 +89,8 @@ func (s *sitting) carryOut(ctx context.Context, c command.Command) error {
 	switch {
 	case c.PTS != nil || c.Frame != nil && *c.Frame != 0:
 		return errors.New("a still picture has only frame 0, and no pts")
-	case c.Op == command.Find || c.Op == command.Reserve || c.ID != 0 || c.Class != "":
-		return errors.New("a still picture takes no find or reserve, and no id or class")
+	case c.Op == command.Find || c.Op == command.Reserve || c.Op == command.Rename || c.ID != 0 || c.Class != "":
+		return errors.New("a still picture takes no find, reserve or rename, and no id or class")
 	case c.Op == command.Everything:
 		c.Options.Limit = cmp.Or(c.Track, c.Options.Limit)
 		found, err := s.still.Everything(ctx, c.Options)
