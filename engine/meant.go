@@ -49,7 +49,8 @@ type match struct {
 // match measures from a correction's box to the object's, or else from its first click to the object's mask.
 func (o *object) match(p command.Prompt, f Frame) match {
 	var box image.Rectangle
-	m, shape, visible := match{object: o}, o.shown, true
+	var visible bool
+	m, shape := match{object: o}, o.shown
 	if o.seed != nil && !o.seed.tracked {
 		box, shape = o.seed.bounds(), o.seed.Mask
 	} else if box, visible = o.path.At(f.Number, image.Pt(f.Width, f.Height)); !visible {
