@@ -1,0 +1,154 @@
+package site
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"masktrack/engine/command"
+	"masktrack/engine/mask"
+)
+
+// A Handle is a Runner's link to the site, for one camera. Its methods never wait for NATS, and may be called from any
+// goroutine, streaming threads included. While the worker cannot prove that the camera is its own, nothing is published;
+// the Runner need not know, and goes on tracking.
+type Handle struct {
+	keeper    *keeper
+	key, life string
+	log       *slog.Logger
+	tenure    atomic.Pointer[stored[claim]]
+	asked     claim // the keeper's latest try at a new tenure
+	memory    memory
+	outbox    outbox
+	desk      desk
+
+	mu      sync.Mutex
+	camera  Camera
+	status  Status
+	restart context.CancelFunc // ends the current call of the Runner
+	changed chan struct{}
+
+	stopping context.Context
+	stop     context.CancelFunc
+	done     chan struct{}
+}
+
+func newHandle(k *keeper, key string, r cameraRecord, tenure *stored[claim]) *Handle {
+	h := &Handle{
+		keeper: k, key: key, life: r.Life, log: k.log.With("camera", r.Name), camera: r.camera(), status: Status{State: Connecting},
+		restart: func() {}, changed: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	h.outbox.wake = make(chan struct{}, 1)
+	h.desk.commands = make(chan command.Command, backlog)
+	h.tenure.Store(tenure)
+	h.stopping, h.stop = context.WithCancel(context.Background())
+	return h
+}
+
+// Camera returns the camera as it is now.
+func (h *Handle) Camera() Camera {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.camera
+}
+
+// Changed yields when the camera's Settings have changed. A new Address ends the Runner's ctx instead, and it is run again.
+func (h *Handle) Changed() <-chan struct{} { return h.changed }
+
+// Saved returns the camera's objects as they were last seen, here or by an earlier worker. Call it for each new element.
+func (h *Handle) Saved() Saved { return h.memory.saved() }
+
+// Commands yields the commands for the camera, valid and with its name. Pass each on with its Request unchanged, and give
+// its reply to Event. To refuse one, give Event c.Reply(err). Those still unanswered when the Runner returns are refused.
+func (h *Handle) Commands() <-chan command.Command { return h.desk.commands }
+
+// Result publishes a frame's result and remembers its masks, which must not be changed afterwards. An object is
+// remembered until Event is told that it was dropped, whether or not later frames list it.
+func (h *Handle) Result(f mask.Frame) {
+	h.memory.see(f, h.Camera().Follow != "")
+	h.outbox.add(letter{frame: &f})
+}
+
+// Event publishes one of the element's events. A reply also goes to whoever sent the command.
+func (h *Handle) Event(e command.Event) {
+	e.Error = h.Camera().Address.Scrub(e.Error)
+	l := letter{event: &e}
+	if asked, ok := h.desk.answered(e); ok {
+		e.Request, l.replyTo = asked.command.Request, asked.replyTo
+		h.memory.obeyed(asked.command, e)
+	}
+	h.memory.hear(e)
+	h.outbox.add(l)
+}
+
+// SetStatus replaces the camera's status, and takes the password out of its Error. A new State or Error is published at
+// once, and the rest every two seconds.
+func (h *Handle) SetStatus(s Status) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s.Error = h.camera.Address.Scrub(s.Error)
+	h.status = s
+	signal(h.outbox.wake)
+}
+
+func (h *Handle) change(c Camera) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !c.Address.Equal(h.camera.Address) {
+		h.restart()
+	} else if c.Settings != h.camera.Settings {
+		signal(h.changed)
+	}
+	h.camera = c
+}
+
+// held returns the epoch, and whether the camera is certain to be this worker's for a while yet.
+func (h *Handle) held() (epoch uint64, ok bool) {
+	c := h.tenure.Load().value
+	return c.Epoch, c.Lease == h.keeper.holder.current()
+}
+
+// serve is the camera's time on this worker.
+func (h *Handle) serve() {
+	defer close(h.done)
+	k := h.keeper
+	p := &publisher{Handle: h}
+	if p.load() {
+		h.log.Info("running the camera", "epoch", h.tenure.Load().value.Epoch, "objects", h.memory.count())
+		publishing, stopPublishing := context.WithCancel(context.Background())
+		var published sync.WaitGroup
+		published.Go(func() { p.run(publishing) })
+		if sub, err := k.data.Subscribe(commandPrefix+h.key, h.receive); err != nil {
+			h.log.Error("cannot take commands", "error", err)
+		} else {
+			h.runUntilStopped()
+			_ = sub.Unsubscribe()
+		}
+		h.refuseWaiting()
+		stopPublishing()
+		published.Wait()
+	}
+	c := h.tenure.Load()
+	_, _ = k.claim(context.Background(), h.key, claim{Epoch: c.value.Epoch}, c.revision) // or else it ends with the lease
+}
+
+func (h *Handle) runUntilStopped() {
+	for h.stopping.Err() == nil {
+		ctx, cancel := context.WithCancel(h.stopping)
+		h.mu.Lock()
+		h.restart = cancel
+		h.mu.Unlock()
+		h.keeper.run(ctx, h)
+		h.refuseWaiting()
+		sleep(ctx, h.keeper.period)
+		cancel()
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,88 @@
+package site
+
+import (
+	"image"
+	"slices"
+
+	"masktrack/engine/command"
+	"masktrack/engine/mask"
+)
+
+// Saved is what carries a camera's tracking on in a new element.
+type Saved struct {
+	LastID  int      `json:"last_id"` // the highest id that the camera has used
+	Objects []Object `json:"objects"` // in order of id
+}
+
+// An Object is a tracked object at its last good mask.
+type Object struct {
+	ID       int    `json:"id"`
+	Name     string `json:"name"`
+	Class    string `json:"class,omitempty"`
+	Followed bool   `json:"followed,omitempty"` // follow started it, and may let it go
+
+	// It has one of these. The box, from 0 to 1, stands in for a mask that was too large for NATS.
+	Mask *mask.RLE   `json:"mask,omitempty"`
+	Box  *[4]float64 `json:"box,omitempty"`
+}
+
+// Commands returns the reserve and the seeds that restore a camera on its next frame. They must reach the element before
+// any other command, and before follow starts an object. Masks are scaled to a frame of that size; with a zero size they
+// stay as they were saved, and are refused if the camera's size has changed.
+func (s Saved) Commands(camera string, size image.Point) (commands []command.Command) {
+	origin := command.Origin{Source: "restore"}
+	if s.LastID > 0 {
+		commands = append(commands, command.Command{Op: command.Reserve, Camera: camera, ID: s.LastID, Origin: origin})
+	}
+	for _, o := range s.Objects {
+		commands = append(commands, command.Command{
+			Op: command.Seed, Camera: camera, ID: o.ID, Name: o.Name, Class: o.Class, Followed: o.Followed,
+			Mask: resized(o.Mask, size), Box: o.Box, Normalized: o.Box != nil, Origin: origin,
+		})
+	}
+	return commands
+}
+
+func resized(r *mask.RLE, size image.Point) *mask.RLE {
+	if r == nil || size == (image.Point{}) || size == image.Pt(r.Width, r.Height) {
+		return r
+	}
+	m, _ := r.Mask() // it was validated when it was read
+	f := mask.Frame{Width: r.Width, Height: r.Height, Objects: []mask.Object{{Mask: m}}}.Resized(size)
+	return new(f.Objects[0].Mask.RLE(size.X, size.Y))
+}
+
+// An objectsRecord is a camera's stored objects.
+type objectsRecord struct {
+	Epoch uint64 `json:"epoch"` // of its writer
+	Life  string `json:"life"`  // of the camera that the objects belong to
+	Saved
+}
+
+// fit encodes the record, with boxes for its longest masks if it would not fit in room.
+func (r objectsRecord) fit(room int) []byte {
+	data := encode(r)
+	excess := len(data) - room
+	if excess <= 0 {
+		return data
+	}
+	r.Objects = slices.Clone(r.Objects)
+	var masked []*Object
+	for i, o := range r.Objects {
+		if o.Mask != nil {
+			masked = append(masked, &r.Objects[i])
+		}
+	}
+	slices.SortStableFunc(masked, func(a, b *Object) int { return len(b.Mask.Counts) - len(a.Mask.Counts) })
+	for _, o := range masked {
+		m, _ := o.Mask.Mask()
+		if excess <= 0 || m == nil {
+			continue
+		}
+		excess -= len(encode(o))
+		b, w, h := m.Box, float64(o.Mask.Width), float64(o.Mask.Height)
+		o.Mask, o.Box = nil, &[4]float64{float64(b.Min.X) / w, float64(b.Min.Y) / h, float64(b.Max.X) / w, float64(b.Max.Y) / h}
+		excess += len(encode(o))
+	}
+	return encode(r)
+}

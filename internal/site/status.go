@@ -1,0 +1,80 @@
+package site
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+
+	"masktrack/engine/command"
+)
+
+// A State says how far a camera's video gets.
+type State string
+
+// The states of a camera. Its worker sets all but the first.
+const (
+	Unassigned   State = "unassigned"   // no worker has it
+	Connecting   State = "connecting"   // its worker has had no frame yet
+	Running      State = "running"      // frames are coming
+	Reconnecting State = "reconnecting" // they have stopped, or never came, and Error says why
+)
+
+// A Status is what a camera's worker says of it.
+type Status struct {
+	State      State                 `json:"state"`
+	Error      string                `json:"error,omitempty"`
+	Reconnects int                   `json:"reconnects"`      // since this worker took the camera
+	Stats      *command.CameraReport `json:"stats,omitempty"` // the element's latest
+}
+
+// statusLine is a Status on its subject.
+type statusLine struct {
+	Type   string `json:"type"`
+	Camera string `json:"camera"`
+	Worker string `json:"worker"`
+	Status
+}
+
+// A Worker is a process that runs cameras.
+type Worker struct {
+	Name     string `json:"name"`     // for people: the host's, say. It need not be unique
+	URL      string `json:"url"`      // of its HTTP server, as the other processes reach it
+	Capacity int    `json:"capacity"` // the most cameras that it takes; 0 for no limit
+}
+
+// A WorkerInfo is a live worker and its load.
+type WorkerInfo struct {
+	Worker
+	Cameras int `json:"cameras"`
+}
+
+// Workers lists the live workers by name. Like Cameras, it answers from memory.
+func (s *Site) Workers() []WorkerInfo {
+	now := s.view.now()
+	loads := now.loads()
+	list := make([]WorkerInfo, 0, len(now.workers))
+	for lease, w := range now.workers {
+		list = append(list, WorkerInfo{w.Worker, loads[lease]})
+	}
+	slices.SortFunc(list, func(a, b WorkerInfo) int { return strings.Compare(a.Name+"\x00"+a.URL, b.Name+"\x00"+b.URL) })
+	return list
+}
+
+// hearStatus keeps a status unparsed, since most are never asked for.
+func (s *Site) hearStatus(raw *nats.Msg) {
+	key, m := messageOf(raw)
+	if old, ok := s.statuses.Load(key); !ok || old.(Message).Epoch <= m.Epoch {
+		s.statuses.Store(key, m)
+	}
+}
+
+func (s *Site) status(key string, epoch uint64) Status {
+	var status Status
+	m, ok := s.statuses.Load(key)
+	if !ok || m.(Message).Epoch < epoch || json.Unmarshal(m.(Message).Line, &status) != nil {
+		return Status{State: Connecting}
+	}
+	return status
+}

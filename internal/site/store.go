@@ -1,0 +1,184 @@
+package site
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// format is the version of all that is stored. It grows only when an older program would misread something.
+const format = 1
+
+const (
+	siteBucket    = "masktrack"
+	objectsBucket = "masktrack_objects"
+	leasesBucket  = "masktrack_leases"
+
+	formatKey    = "format"
+	cameraPrefix = "camera."
+	claimPrefix  = "claim."
+	leasePrefix  = "worker."
+)
+
+// keyOf stands for a camera's name in keys and subjects, where dots, stars and spaces have meanings.
+func keyOf(name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return hex.EncodeToString(sum[:8])
+}
+
+func kvSubject(bucket, key string) string { return "$KV." + bucket + "." + key }
+
+// A cameraRecord is a stored camera: the only place where its password is written.
+type cameraRecord struct {
+	Name    string `json:"name"`
+	Address string `json:"address"`
+	Settings
+	Life string `json:"life"` // tells it from a removed camera of the same name
+}
+
+func recordOf(c Camera, life string) cameraRecord {
+	c.Priority = max(c.Priority, 1)
+	return cameraRecord{c.Name, c.Address.Reveal(), c.Settings, life}
+}
+
+func (r cameraRecord) camera() Camera { return Camera{r.Name, Address{&r.Address}, r.Settings} }
+
+// A claim says whose a camera is. It lasts as long as the lease that it names.
+type claim struct {
+	Lease string `json:"lease"` // empty once it is given up
+	Epoch uint64 `json:"epoch"`
+}
+
+type stored[T any] struct {
+	value    T
+	revision uint64
+}
+
+func encode(record any) []byte {
+	data, _ := json.Marshal(record) // records hold nothing that can fail
+	return data
+}
+
+// A store is the site's three key-value buckets.
+type store struct {
+	js                    jetstream.JetStream
+	site, objects, leases jetstream.KeyValue
+}
+
+// openStore waits for a cluster that has no leader yet.
+func openStore(ctx context.Context, l *link, lease time.Duration, log *slog.Logger) (*store, error) {
+	js, err := jetstream.New(l.control)
+	if err != nil {
+		return nil, err
+	}
+	s := &store{js: js}
+	for first := true; ; first = false {
+		err := s.open(ctx, l, lease)
+		api, _ := errors.AsType[*jetstream.APIError](err)
+		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrReconnectBufExceeded) ||
+			errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrBucketExists) ||
+			errors.Is(err, nats.ErrNoResponders) && l.control.ConnectedClusterName() != "" ||
+			api != nil && api.ErrorCode == jetstream.ErrorCode(errClusterUnavailable)
+		if errors.Is(err, nats.ErrNoResponders) && !passing {
+			err = errors.New("the NATS server has no JetStream; start it with -js")
+		}
+		if !passing {
+			return s, err
+		}
+		if first {
+			log.Warn("waiting for JetStream", "error", err)
+		}
+		if !sleep(ctx, retryWait) {
+			return nil, unavailable(err)
+		}
+	}
+}
+
+// JetStream's codes for which nats.go has no names.
+const (
+	errNoPeers            = 10005
+	errClusterUnavailable = 10008
+)
+
+func (s *store) open(ctx context.Context, l *link, lease time.Duration) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	replicas := 1
+	if l.control.ConnectedClusterName() != "" {
+		replicas = 3
+	}
+	bucket := func(config jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
+		kv, err := s.js.KeyValue(ctx, config.Bucket) // as it is, since the operator may have tuned it
+		if !errors.Is(err, jetstream.ErrBucketNotFound) {
+			return kv, err
+		}
+		config.Replicas = replicas
+		kv, err = s.js.CreateKeyValue(ctx, config)
+		if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.ErrorCode == errNoPeers {
+			config.Replicas = 1
+			return s.js.CreateKeyValue(ctx, config)
+		}
+		return kv, err
+	}
+	if s.site, err = bucket(jetstream.KeyValueConfig{Bucket: siteBucket}); err != nil {
+		return err
+	}
+	if err := s.checkFormat(ctx); err != nil {
+		return err
+	}
+	if s.objects, err = bucket(jetstream.KeyValueConfig{Bucket: objectsBucket}); err != nil {
+		return err
+	}
+	if s.leases, err = bucket(jetstream.KeyValueConfig{Bucket: leasesBucket, TTL: lease}); err != nil {
+		return err
+	}
+	if l.server != nil { // the folder's lock shows that whoever held a lease is gone
+		return s.endLease(ctx, "*")
+	}
+	return nil
+}
+
+func (s *store) checkFormat(ctx context.Context) error {
+	entry, err := s.site.Get(ctx, formatKey)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		if _, err = s.site.Create(ctx, formatKey, encode(format)); errors.Is(err, jetstream.ErrKeyExists) {
+			return jetstream.ErrBucketExists // another process is creating the store, so look again
+		}
+		return err
+	} else if err != nil {
+		return err
+	}
+	return readable(entry.Value())
+}
+
+func readable(version []byte) error {
+	if n, err := strconv.Atoi(string(version)); err != nil || n > format {
+		return fmt.Errorf("the site is stored in format %.20s, but this masktrack reads only up to %d; upgrade it", version, format)
+	}
+	return nil
+}
+
+func (s *store) endLease(ctx context.Context, lease string) error {
+	stream, err := s.js.Stream(ctx, "KV_"+leasesBucket)
+	if err != nil {
+		return err
+	}
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(kvSubject(leasesBucket, leasePrefix+lease)))
+}
+
+// proveEnded returns nil only if a lease has ended, which is for good. It is a write, because a read could be answered
+// by a replica that is behind.
+func (s *store) proveEnded(ctx context.Context, lease string) error {
+	absent := jetstream.WithExpectLastSequenceForSubject(0, kvSubject(leasesBucket, leasePrefix+lease))
+	_, err := s.js.Publish(ctx, kvSubject(leasesBucket, "ended"), []byte(lease), absent)
+	return err
+}

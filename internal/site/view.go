@@ -1,0 +1,200 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A snapshot is the site at one look. It never changes.
+type snapshot struct {
+	cameras map[string]stored[cameraRecord] // by key
+	claims  map[string]stored[claim]        // by key
+	workers map[string]member               // by lease
+
+	created time.Time // of the site's bucket
+	read    uint64    // the last of its revisions that is in here
+	at      time.Time // of the last look that succeeded
+	steady  time.Time // since when all looks have
+	err     error
+}
+
+// A member is a worker under one lease.
+type member struct {
+	Worker
+	since time.Time // when this process first saw it
+}
+
+// loads counts the cameras of each lease.
+func (n *snapshot) loads() map[string]int {
+	loads := map[string]int{}
+	for key := range n.cameras {
+		loads[n.claims[key].value.Lease]++
+	}
+	return loads
+}
+
+// A view is a process's copy of the site. It asks for what has changed instead of watching, because a watch is silent
+// for many seconds after its server has gone, and because leases expire without a message.
+type view struct {
+	looking sync.Mutex
+	latest  atomic.Pointer[snapshot]
+}
+
+func (v *view) now() *snapshot {
+	if n := v.latest.Load(); n != nil {
+		return n
+	}
+	return new(snapshot)
+}
+
+// refresh brings the view up to date.
+func (s *Site) refresh(ctx context.Context) error {
+	s.view.looking.Lock()
+	defer s.view.looking.Unlock()
+	old := s.view.now()
+	n := *old
+	err := s.readSite(ctx, &n)
+	if err == nil {
+		err = s.readWorkers(ctx, &n) // second, so that it has the lease of every claim
+	}
+	if err != nil && ctx.Err() != nil {
+		return unavailable(err)
+	}
+	if n.err = unavailable(err); err == nil {
+		if n.at = time.Now(); old.err != nil || n.at.Sub(old.at) > s.hold {
+			n.steady = n.at
+		}
+	}
+	switch {
+	case err != nil && old.err == nil:
+		s.log.Warn("lost NATS", "error", err)
+	case err == nil && old.err != nil:
+		s.log.Info("NATS is back")
+	}
+	s.view.latest.Store(&n)
+	return n.err
+}
+
+// within gives one request to NATS its time. A lost one is never answered, and must not use up a lease.
+func within[T any](ctx context.Context, s *Site, request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.period)
+	defer cancel()
+	return request(ctx)
+}
+
+func (s *Site) stream(ctx context.Context, bucket string) (jetstream.Stream, error) {
+	return within(ctx, s, func(ctx context.Context) (jetstream.Stream, error) { return s.js.Stream(ctx, "KV_"+bucket) })
+}
+
+func (s *Site) readSite(ctx context.Context, n *snapshot) error {
+	stream, err := s.stream(ctx, siteBucket)
+	if err != nil {
+		return err
+	}
+	info := stream.CachedInfo()
+	if n.read == info.State.LastSeq && n.created.Equal(info.Created) {
+		return nil
+	}
+	next := *n
+	if n.read < info.State.LastSeq && n.created.Equal(info.Created) {
+		next.cameras, next.claims = maps.Clone(n.cameras), maps.Clone(n.claims)
+	} else { // the first look, or the bucket was restored from a backup
+		next.cameras, next.claims = map[string]stored[cameraRecord]{}, map[string]stored[claim]{}
+		next.created, next.read = info.Created, 0
+	}
+	for next.read < info.State.LastSeq {
+		m, err := within(ctx, s, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+			return stream.GetMsg(ctx, next.read+1, jetstream.WithGetMsgSubject(kvSubject(siteBucket, ">")))
+		})
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			break // this replica is behind, and the next look goes on from here
+		} else if err != nil {
+			return err
+		}
+		next.read = m.Sequence
+		key := strings.TrimPrefix(m.Subject, kvSubject(siteBucket, ""))
+		if key == formatKey {
+			if err := readable(m.Data); err != nil {
+				return err
+			}
+		} else if err := next.apply(key, m.Data, m.Sequence); err != nil {
+			s.log.Error("ignoring a damaged record", "key", key, "error", err)
+		}
+	}
+	*n = next
+	return nil
+}
+
+// apply takes in one write. An empty value is a deletion.
+func (n *snapshot) apply(key string, value []byte, revision uint64) error {
+	if key, ok := strings.CutPrefix(key, claimPrefix); ok {
+		var c claim
+		err := json.Unmarshal(value, &c)
+		n.claims[key] = stored[claim]{c, revision}
+		return err
+	}
+	key, ok := strings.CutPrefix(key, cameraPrefix)
+	if !ok {
+		return nil
+	}
+	if delete(n.cameras, key); len(value) == 0 {
+		return nil
+	}
+	var r cameraRecord
+	if json.Unmarshal(value, &r) != nil {
+		return errors.New("it is not a camera's JSON")
+	}
+	if keyOf(r.Name) != key {
+		return fmt.Errorf("it is not the key of %q", r.Name)
+	}
+	if _, err := ParseAddress(r.Address); err != nil {
+		return err
+	}
+	if err := r.camera().Validate(); err != nil {
+		return err
+	}
+	n.cameras[key] = stored[cameraRecord]{r, revision}
+	return nil
+}
+
+func (s *Site) readWorkers(ctx context.Context, n *snapshot) error {
+	stream, err := s.stream(ctx, leasesBucket)
+	if err != nil {
+		return err
+	}
+	prefix := kvSubject(leasesBucket, leasePrefix)
+	info, err := within(ctx, s, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		return stream.Info(ctx, jetstream.WithSubjectFilter(prefix+"*"))
+	})
+	if err != nil {
+		return err
+	}
+	workers := map[string]member{}
+	for subject := range info.State.Subjects {
+		lease := strings.TrimPrefix(subject, prefix)
+		m, known := n.workers[lease]
+		if !known {
+			entry, err := within(ctx, s, func(ctx context.Context) (jetstream.KeyValueEntry, error) {
+				return s.leases.Get(ctx, leasePrefix+lease)
+			})
+			if err != nil && !errors.Is(err, jetstream.ErrKeyNotFound) {
+				return err
+			}
+			if m.since = time.Now(); err != nil || json.Unmarshal(entry.Value(), &m.Worker) != nil {
+				continue
+			}
+		}
+		workers[lease] = m
+	}
+	n.workers = workers
+	return nil
+}
