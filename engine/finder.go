@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,6 +60,8 @@ func parseFinder(text string) (n finderName, err error) {
 	n.kind, n.model, _ = strings.Cut(text, ":")
 	n.kind, _, _ = strings.Cut(n.kind, "@")
 	switch u, err := url.Parse(n.address); {
+	case n.kind == DefaultFinder && n.model != "" && !slices.Contains(Detectors(), n.model):
+		return n, fmt.Errorf("finder builtin has no model %.40q: choose from %s", n.model, strings.Join(Detectors(), ", "))
 	case n.kind == DefaultFinder && n.address == "":
 	case n.kind == DefaultFinder:
 		return n, errors.New("finder builtin takes no address")
@@ -107,14 +110,11 @@ func OpenFinder(ctx context.Context, c FinderConfig) (Finder, error) {
 	return timedFinder{f, c.Timeout}, nil
 }
 
-func (n finderName) open(_ context.Context, _ FinderConfig) (Finder, error) {
-	switch n.kind {
-	case DefaultFinder:
-		return nil, errors.ErrUnsupported
-
-	default:
-		return ground.New(n.kind, n.model, n.address)
+func (n finderName) open(ctx context.Context, c FinderConfig) (Finder, error) {
+	if n.kind == DefaultFinder {
+		return openBuiltin(ctx, n.model, c)
 	}
+	return ground.New(n.kind, n.model, n.address)
 }
 
 // A timedFinder gives up on a look that takes too long.

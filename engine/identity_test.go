@@ -31,7 +31,8 @@ func TestASeedMayBringItsIDAndLaterIDsNeverRepeatIt(t *testing.T) {
 func TestFinderNames(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "{builtin  }",
-		"builtin:/models/a@b":                "{builtin /models/a@b }",
+		"builtin:owlvit-base":                "{builtin owlvit-base }",
+		"builtin:yolo":                       "has no model",
 		"kosmos2@http://127.0.0.1:1/x":       "{kosmos2  http://127.0.0.1:1/x}",
 		"openai:a/b:7b@2@https://127.0.0.1/": "{openai a/b:7b@2 https://127.0.0.1/}",
 		"openai@http://127.0.0.1":            "needs a model's name",

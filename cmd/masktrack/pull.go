@@ -11,7 +11,8 @@ import (
 func pull(ctx context.Context, args []string, c console) error {
 	flags := flag.NewFlagSet("pull", flag.ContinueOnError)
 	synopsis := "pull [MODEL...]\n\nDownloads what is missing or damaged, and prints each model's folder.\nModels: " +
-		strings.Join(engine.Models(), ", ") + ". The default is " + engine.DefaultModel + "."
+		strings.Join(engine.Models(), ", ") + ". The default is " + engine.DefaultModel + ".\nThe built-in finder's: " +
+		strings.Join(engine.Detectors(), ", ") + "."
 	names, err := parseWithOperands(flags, args, synopsis, c)
 	if err != nil {
 		return err

@@ -41,12 +41,15 @@ func Resolve(ctx context.Context, model string, o Options) (Model, error) {
 	return inCache(ctx, model, r, o, func(problem error) bool { return errors.Is(problem, errMissing) })
 }
 
-// Pull downloads whichever files of the published model name are missing from the cache or damaged.
+// Pull downloads whichever files of the published model or detector name are missing from the cache or damaged.
 // progress is as [Options.Progress], and may be nil.
 func Pull(ctx context.Context, name string, progress func(file string, done, total int64)) (Model, error) {
 	r, published := catalog[name]
 	if !published {
-		return Model{}, fmt.Errorf("no published model is called %q: choose from %s", name, strings.Join(Names(), ", "))
+		r, published = detectors[name]
+	}
+	if !published {
+		return Model{}, fmt.Errorf("no published model is called %q: choose from %s", name, strings.Join(append(Names(), Detectors()...), ", "))
 	}
 	return inCache(ctx, name, r, Options{Progress: progress}, func(problem error) bool {
 		return errors.Is(problem, errMissing) || errors.Is(problem, errDamaged)

@@ -2,6 +2,7 @@ package ort
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -91,7 +92,25 @@ func (s *Session) Bind(name string, t *Tensor) {
 }
 
 // Run runs the graph. Everything must be bound.
-func (s *Session) Run() error {
+func (s *Session) Run() error { return s.run(nil) }
+
+// RunContext is Run, but gives up before the next operator once ctx is done.
+func (s *Session) RunContext(ctx context.Context) error {
+	options, err := onnx.NewRunOptions()
+	if err != nil {
+		return err
+	}
+	defer destroy(options)
+	told := make(chan error, 1)
+	stop := context.AfterFunc(ctx, func() { told <- options.Terminate() })
+	err = s.run(options)
+	if !stop() {
+		return errors.Join(ctx.Err(), <-told)
+	}
+	return err
+}
+
+func (s *Session) run(options *onnx.RunOptions) error {
 	passed := map[string]onnx.Value{} // from part to part; the binding allocates them
 	defer destroyAll(passed)
 	find := func(names []string) []onnx.Value {
@@ -103,7 +122,7 @@ func (s *Session) Run() error {
 	}
 	for _, p := range s.parts {
 		outputs := find(p.outputs)
-		if err := p.Run(find(p.inputs), outputs); err != nil {
+		if err := p.RunWithOptions(find(p.inputs), outputs, options); err != nil {
 			return fmt.Errorf("the %s graph failed: %w", s.name, err)
 		}
 		for i, name := range p.outputs {

@@ -11,6 +11,8 @@ import (
 
 	"masktrack/engine/enginetest"
 	"masktrack/engine/internal/graph"
+	"masktrack/engine/internal/hub"
+	"masktrack/engine/internal/owlvit"
 	"masktrack/engine/internal/sam2"
 	"masktrack/engine/internal/search"
 )
@@ -93,4 +95,23 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 	if !seen[graph.Microsoft+" MultiHeadAttention T float16"] {
 		t.Error("the graphs were not looked at")
 	}
+}
+
+func TestEveryOperatorOfTheDetectorHasACUDAKernel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out the tests on real weights")
+	}
+	files, err := hub.ResolveDetector(t.Context(), hub.OWLViT, hub.Options{NoDownload: true})
+	must(t, err)
+	kernels := cudaKernels(t)
+	must(t, owlvit.Read(files.Dir, func(w owlvit.Weights) error {
+		for _, n := range owlvit.Vision(w).Nodes {
+			for constraint, v := range constraints(n) {
+				if kernel := n.Domain + " " + n.Op + " " + constraint; !slices.Contains(kernels[kernel], v.Type.String()) {
+					t.Errorf("it needs %s %v, but CUDA has only %v", kernel, v.Type, kernels[kernel])
+				}
+			}
+		}
+		return nil
+	}))
 }

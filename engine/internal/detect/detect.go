@@ -1,0 +1,132 @@
+// Package detect is the built-in find.Finder. It runs OWL-ViT in sessions and on a thread of its own, beside the
+// tracker's.
+package detect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"masktrack/engine/internal/find"
+	"masktrack/engine/internal/ort"
+	"masktrack/engine/internal/owlvit"
+)
+
+// Options say where the Detector runs.
+type Options struct {
+	// Device opens the device, on the thread that will use it and that calls release. If nil, it is the CPU.
+	Device  func() (p ort.Provider, release func(), err error)
+	Threads int
+}
+
+// A Detector takes one look at a time, in the order that they were asked for.
+type Detector struct {
+	tokenizer *owlvit.Tokenizer
+	worker    *worker
+
+	// These are the worker's.
+	text, vision *network
+	phrases      cache
+	release      func()
+}
+
+// Open loads the model in a folder, which must be the published one. ONNX Runtime must be loaded.
+func Open(ctx context.Context, dir string, o Options) (*Detector, error) {
+	tokenizer, err := owlvit.ReadTokenizer(dir)
+	if err != nil {
+		return nil, err
+	}
+	d := &Detector{tokenizer: tokenizer, phrases: cache{entries: map[key]*entry{}}}
+	d.worker = newWorker(d.unload)
+	if err := d.worker.do(ctx, func(context.Context) error { return d.load(dir, o) }); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *Detector) load(dir string, o Options) (err error) {
+	var provider ort.Provider
+	if o.Device != nil {
+		if provider, d.release, err = o.Device(); err != nil {
+			return err
+		}
+	}
+	return owlvit.Read(dir, func(w owlvit.Weights) (err error) {
+		// A phrase is a hundredth of a picture's work, and is done once, so it is not worth a GPU's memory.
+		if d.text, err = newNetwork(owlvit.Text(w), ort.Options{Threads: 1}); err == nil {
+			d.vision, err = newNetwork(owlvit.Vision(w), ort.Options{Provider: provider, Threads: o.Threads})
+		}
+		return err
+	})
+}
+
+func (d *Detector) unload() {
+	d.text.close()
+	d.vision.close()
+	if d.release != nil {
+		d.release()
+	}
+}
+
+// Close ends the looks that are under way, and releases the model.
+func (d *Detector) Close() { d.worker.close() }
+
+// Find scales the picture on the caller's goroutine, and then waits for its turn.
+func (d *Detector) Find(ctx context.Context, q find.Query) (find.Answer, error) {
+	if len(q.Phrases) == 0 {
+		return find.Answer{}, errors.New(`the built-in finder needs to be told what to look for, such as "person"`)
+	}
+	if q.Size.X < 1 || q.Size.Y < 1 {
+		return find.Answer{}, fmt.Errorf("a picture of %d×%d has no pixels", q.Size.X, q.Size.Y)
+	}
+	tokens := make([][]int32, len(q.Phrases))
+	for i, phrase := range q.Phrases {
+		var err error
+		if tokens[i], err = d.tokenize(phrase); err != nil {
+			return find.Answer{}, err
+		}
+	}
+	picture, err := square(q.Picture, q.Size)
+	if err != nil {
+		return find.Answer{}, err
+	}
+	var found []find.Detection
+	err = d.worker.do(ctx, func(ctx context.Context) error {
+		sight, err := d.see(ctx, picture.pixels)
+		if err != nil {
+			return err
+		}
+		for i, phrase := range q.Phrases {
+			embedding, err := d.embed(ctx, tokens[i])
+			if err != nil {
+				return err
+			}
+			found = append(found, sure(propose(sight, picture, phrase, embedding), q.Confidence)...)
+		}
+		return nil
+	})
+	if err != nil {
+		return find.Answer{}, err
+	}
+	return find.Answer{Detections: distinct(found)}, nil
+}
+
+// propose gives every patch's box that is on the frame, with its confidence for one phrase.
+func propose(sight owlvit.Sight, picture canvas, phrase string, embedding []float32) (all []find.Detection) {
+	for patch := range owlvit.Patches {
+		if box, ok := picture.place([4]float32(sight.Boxes[4*patch:])); ok {
+			confidence := 1 / (1 + math.Exp(-float64(sight.Logit(patch, embedding))))
+			all = append(all, find.Detection{Class: phrase, Box: box, Confidence: float32(confidence)})
+		}
+	}
+	return all
+}
+
+// see gives a Sight that is good until the next.
+func (d *Detector) see(ctx context.Context, pixels []byte) (owlvit.Sight, error) {
+	copy(d.vision.input, pixels)
+	out := d.vision.outputs
+	return owlvit.Sight{Boxes: out[0], Embeddings: out[1], Gauges: out[2]}, d.vision.run(ctx)
+}

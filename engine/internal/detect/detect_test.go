@@ -1,0 +1,126 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/image/draw"
+
+	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/find"
+	"masktrack/engine/internal/owlvit"
+)
+
+type picture struct{ image.Image }
+
+func (p picture) Scale(dst []byte, width, height int, region image.Rectangle) error {
+	scaled := image.NewRGBA(image.Rect(0, 0, width, height))
+	draw.BiLinear.Scale(scaled, scaled.Rect, p, region, draw.Src, nil)
+	for i := range width * height {
+		copy(dst[3*i:], scaled.Pix[4*i:][:3])
+	}
+	return nil
+}
+
+// filled is a picture of any size that costs nothing to scale.
+type filled byte
+
+func (f filled) Scale(dst []byte, _, _ int, _ image.Rectangle) error {
+	for i := range dst {
+		dst[i] = byte(f)
+	}
+	return nil
+}
+
+func query(phrases ...string) find.Query {
+	return find.Query{Picture: filled(90), Size: image.Pt(1920, 1080), Phrases: phrases}
+}
+
+func davis(t *testing.T, path string, decode func(io.Reader) (image.Image, error)) image.Image {
+	file, err := os.Open(enginetest.Shared(t, "davis/"+path))
+	must(t, err)
+	defer file.Close()
+	img, err := decode(file)
+	must(t, err)
+	return img
+}
+
+func TestPhrasesFindWhatDAVISLabels(t *testing.T) {
+	phrases := []string{"a horse", "a dog", "forklift"}
+	for clip, class := range map[string]string{"horsejump-high": "a horse", "libby": "a dog"} {
+		frame := davis(t, "JPEGImages/480p/"+clip+"/00000.jpg", jpeg.Decode)
+		labels := davis(t, "Annotations/480p/"+clip+"/00000.png", png.Decode).(*image.Paletted)
+		var box image.Rectangle
+		for i, label := range labels.Pix {
+			if x, y := i%labels.Stride, i/labels.Stride; label == 1 {
+				box = box.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+		want := [4]float64{float64(box.Min.X), float64(box.Min.Y), float64(box.Max.X), float64(box.Max.Y)}
+		answer, err := detector(t).Find(t.Context(), find.Query{Picture: picture{frame}, Size: frame.Bounds().Size(), Phrases: phrases})
+		must(t, err)
+		found := answer.Detections
+		if len(found) != 1 || found[0].Class != class {
+			t.Fatalf("%s has %v, want only %s", clip, found, class)
+		}
+		_, iou := overlap(found[0].Box, want)
+		t.Logf("%v has an IoU of %.2f with the label", found[0], iou)
+		if iou < 0.8 {
+			t.Errorf("%s is at %v, want %v", class, found[0].Box, want)
+		}
+	}
+}
+
+func TestBadQueriesAreRefused(t *testing.T) {
+	for want, q := range map[string]find.Query{
+		"what to look for": query(),
+		"has no words":     query("dog", " \t"),
+		"reads 13 tokens":  query(strings.Repeat("dog ", 14)),
+		"is too long":      query(strings.Repeat("a", 1<<20)),
+		"has no pixels":    {Picture: filled(0), Phrases: []string{"dog"}},
+	} {
+		if _, err := detector(t).Find(t.Context(), q); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error that says %q", err, want)
+		}
+	}
+	if tokens, err := detector(t).tokenize("the " + strings.Repeat("dog ", 13)); len(tokens) != owlvit.MaxTokens {
+		t.Errorf("the longest phrase gives %v, %v", tokens, err)
+	}
+}
+
+func TestACancelledLookLeavesTheDetectorWorking(t *testing.T) {
+	d := detector(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	stopped := make(chan error, 1)
+	err := d.worker.do(ctx, func(ctx context.Context) error {
+		cancel()
+		_, err := d.see(ctx, nil)
+		stopped <- err
+		return err
+	})
+	if inside := <-stopped; !errors.Is(err, context.Canceled) || !errors.Is(inside, context.Canceled) {
+		t.Errorf("the caller got %v, and the run %v", err, inside)
+	}
+	if answer, err := d.Find(t.Context(), query("person")); err != nil || len(answer.Detections) > 0 {
+		t.Errorf("a blank picture gives %v, %v", answer, err)
+	}
+}
+
+func BenchmarkLook(b *testing.B) {
+	d, q := detector(b), query("person")
+	look := func() {
+		_, err := d.Find(b.Context(), q)
+		must(b, err)
+	}
+	look()
+	for b.Loop() {
+		look()
+	}
+}

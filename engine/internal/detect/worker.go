@@ -1,0 +1,71 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+)
+
+var errClosed = errors.New("the detector is closed")
+
+// A worker does one job at a time on an OS thread of its own, to which CUDA's context belongs.
+type worker struct {
+	jobs  chan func()
+	life  context.Context // it ends with close, and the running job with it
+	end   context.CancelFunc
+	ended chan struct{}
+}
+
+// newWorker starts a worker, whose last job is release.
+func newWorker(release func()) *worker {
+	w := &worker{jobs: make(chan func()), ended: make(chan struct{})}
+	w.life, w.end = context.WithCancel(context.Background())
+	go func() {
+		runtime.LockOSThread() // for good: the runtime changes the thread's floating-point mode
+		defer close(w.ended)
+		defer release()
+		for {
+			select {
+			case job := <-w.jobs:
+				job()
+			case <-w.life.Done():
+				return
+			}
+		}
+	}()
+	return w
+}
+
+// do runs a job after those that came before it. Once ctx is done it returns at once, and the job may still be running.
+func (w *worker) do(ctx context.Context, job func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(w.life, func() { cancel(errClosed) })()
+	result := make(chan error, 1)
+	guarded := func() {
+		defer func() {
+			if r := recover(); r != nil { // in a plugin it would end the host
+				result <- fmt.Errorf("internal error in the detector: %v", r)
+			}
+		}()
+		result <- job(ctx)
+	}
+	select {
+	case w.jobs <- guarded:
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-result:
+		if ctx.Err() == nil {
+			return err
+		}
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+func (w *worker) close() {
+	w.end()
+	<-w.ended
+}
