@@ -70,6 +70,9 @@ type Camera struct {
 	MaskAge     float64                `json:"mask_age_ms"`
 }
 
+// on reports whether a worker has the camera. Workers on one host may share a name, and those on loopback a URL.
+func (c Camera) on(worker, url string) bool { return c.Worker == worker && c.WorkerURL == url }
+
 // A State says how a Camera is doing.
 type State string
 

@@ -1,13 +1,45 @@
 package web
 
-import "net/http"
+import (
+	"embed"
+	"io/fs"
+	"net/http"
+)
 
-func (s *Server) handler(_ Site, worker Worker) http.Handler {
+//go:embed page
+var page embed.FS
+
+func (s *Server) handler(site Site, worker Worker) http.Handler {
+	g := newGuard(s.options.Token, s.hosts, s.tls)
+	c := &cameras{site}
+	streams := newStreams(site)
+	pictures := newPictures(s, site, worker)
+	uploads := newUploads(worker)
+	m := &monitor{url: s.url, site: site, worker: worker, guard: g, streams: streams}
+
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if worker.Health().Fault != nil {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-	})
-	return mux
+	for pattern, route := range map[string]route{
+		"GET /api/cameras":                c.list,
+		"POST /api/cameras":               c.add,
+		"GET /api/cameras/{name}":         c.get,
+		"PATCH /api/cameras/{name}":       c.change,
+		"DELETE /api/cameras/{name}":      c.remove,
+		"GET /api/cameras/{name}/picture": pictures.one,
+		"POST /api/pictures":              pictures.many,
+		"POST /api/commands":              newCommands(site).serve,
+		"GET /api/stream":                 streams.serve,
+		"GET /api/status":                 m.status,
+		"GET /metrics":                    m.metrics,
+		"POST /upload_rle":                uploads.answer(sendRLE),
+		"POST /upload":                    uploads.answer(sendPNG),
+	} {
+		mux.Handle(pattern, g.private(route))
+	}
+	mux.Handle("GET /healthz", route(m.health))
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/index.html") })
+	files, _ := fs.Glob(page, "page/*")
+	for _, file := range files {
+		mux.Handle("GET /"+file, http.FileServerFS(page))
+	}
+	return g.around(mux)
 }

@@ -1,0 +1,127 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/maruel/natural"
+
+	"masktrack/engine/command"
+)
+
+const siteTimeout = 10 * time.Second
+
+// cameras are the routes that list and change them.
+type cameras struct{ site Site }
+
+func listCameras(ctx context.Context, site Site) ([]Camera, error) {
+	ctx, cancel := context.WithTimeout(ctx, siteTimeout)
+	defer cancel()
+	return site.Cameras(ctx)
+}
+
+func findCamera(ctx context.Context, site Site, name string) (Camera, error) {
+	all, err := listCameras(ctx, site)
+	if err != nil {
+		return Camera{}, err
+	}
+	if i := slices.IndexFunc(all, func(c Camera) bool { return c.Name == name }); i >= 0 {
+		return all[i], nil
+	}
+	return Camera{}, noCamera(name)
+}
+
+func noCamera(name string) error {
+	return refuse(http.StatusNotFound, "there is no camera named %.100q", withoutLogin(name))
+}
+
+// listed gives a camera a list of objects even if it has none.
+func listed(c Camera) Camera {
+	if c.Objects == nil {
+		c.Objects = []command.ObjectReport{}
+	}
+	return c
+}
+
+func (c *cameras) list(w http.ResponseWriter, r *http.Request) error {
+	all, err := listCameras(r.Context(), c.site)
+	if err != nil {
+		return err
+	}
+	sorted := make([]Camera, len(all))
+	for i, camera := range all {
+		sorted[i] = listed(camera)
+	}
+	slices.SortFunc(sorted, func(a, b Camera) int { return natural.Compare(a.Name, b.Name) })
+	return sendJSON(w, http.StatusOK, map[string]any{"cameras": sorted})
+}
+
+func (c *cameras) get(w http.ResponseWriter, r *http.Request) error {
+	camera, err := findCamera(r.Context(), c.site, r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, listed(camera))
+}
+
+func (c *cameras) add(w http.ResponseWriter, r *http.Request) error {
+	var wanted NewCamera
+	if err := readJSON(w, r, &wanted, `{"name":"door","address":"rtsp://HOST/PATH","follow":"person"}`); err != nil {
+		return err
+	}
+	if wanted.Name == "." || wanted.Name == ".." || strings.Contains(wanted.Name, "://") {
+		return refuse(http.StatusBadRequest, "a camera's name cannot be an address, or . or ..")
+	}
+	if err := checkFollow(wanted.Follow); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), siteTimeout)
+	defer cancel()
+	camera, err := c.site.AddCamera(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Location", "/api/cameras/"+url.PathEscape(camera.Name))
+	return sendJSON(w, http.StatusCreated, listed(camera))
+}
+
+func checkFollow(text string) error {
+	if _, err := command.Phrases("follow", text); err != nil {
+		return refuse(http.StatusBadRequest, "%v", err)
+	}
+	return nil
+}
+
+func (c *cameras) change(w http.ResponseWriter, r *http.Request) error {
+	const example = `{"follow":"person, van"}`
+	var change struct{ Follow *string }
+	if err := readJSON(w, r, &change, example); err != nil {
+		return err
+	}
+	if change.Follow == nil {
+		return refuse(http.StatusBadRequest, "the body changes nothing; it should be like %s", example)
+	}
+	if err := checkFollow(*change.Follow); err != nil {
+		return err
+	}
+	return done(w, r, func(ctx context.Context) error { return c.site.Follow(ctx, r.PathValue("name"), *change.Follow) })
+}
+
+func (c *cameras) remove(w http.ResponseWriter, r *http.Request) error {
+	return done(w, r, func(ctx context.Context) error { return c.site.RemoveCamera(ctx, r.PathValue("name")) })
+}
+
+// done answers a change that has nothing to report.
+func done(w http.ResponseWriter, r *http.Request, change func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(r.Context(), siteTimeout)
+	defer cancel()
+	err := change(ctx)
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
