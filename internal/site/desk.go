@@ -55,10 +55,13 @@ func (d *desk) answered(e command.Event) (question, bool) {
 	return q, ok
 }
 
-// receive takes a command from NATS. A worker that may have lost the camera leaves the answer to the one that has it.
+// receive takes a command from NATS. A worker that may have lost the camera waits until it knows, and if it has, leaves
+// the answer to the one that has it.
 func (h *Handle) receive(m *nats.Msg) {
-	if _, ok := h.held(); !ok {
-		return
+	for _, ok := h.held(); !ok; _, ok = h.held() {
+		if !sleep(h.stopping, h.keeper.tick/4) {
+			return
+		}
 	}
 	name := h.Camera().Name
 	c, err := command.Parse(m.Data)

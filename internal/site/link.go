@@ -165,6 +165,9 @@ func unavailable(err error) error {
 	if err == nil {
 		return nil
 	}
+	if errors.Is(err, nats.ErrReconnectBufExceeded) { // there is no such buffer
+		err = nats.ErrDisconnected
+	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
 }
 

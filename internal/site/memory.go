@@ -110,20 +110,20 @@ func (m *memory) hear(e command.Event) {
 func (m *memory) obeyed(c command.Command, reply command.Event) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !reply.OK {
-		return
-	}
 	ids := started(reply.Findings)
 	switch {
+	case c.Op == command.Drop: // the element knows nothing of those that could not be restored
+		m.forget(func(r *remembered) bool { return r.latest == nil && (c.Name == "" || c.Name == r.Name) })
+	case !reply.OK:
 	case c.Op == command.Reserve:
 		m.use(c.ID)
-	case c.Op == command.Drop && c.Name == "": // also those that could not be restored
-		m.forget(func(r *remembered) bool { return r.latest == nil })
-	case c.Op == command.Seed && !c.Followed:
+	case c.Op == command.Seed && c.Followed:
+		delete(m.notes, reply.ID)
+	case c.Op == command.Seed:
 		ids = append(ids, reply.ID)
 	}
 	for _, id := range ids {
-		m.note(id, m.notes[id].dropped)
+		m.note(id, false)
 		if r := m.objects[id]; r != nil {
 			r.Followed, r.good = false, time.Time{}
 			m.changeRoster()

@@ -28,10 +28,7 @@ func (n *snapshot) shares() (shares []share) {
 
 // free lists the cameras that no live worker has.
 func (n *snapshot) free() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.cameras)), func(key string) bool {
-		_, held := n.workers[n.claims[key].value.Lease]
-		return held
-	})
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.cameras)), func(key string) bool { return n.holder(key) != "" })
 }
 
 // emptiest returns the share that would be least with one more camera.

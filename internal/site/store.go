@@ -82,7 +82,7 @@ func openStore(ctx context.Context, l *link, lease time.Duration, log *slog.Logg
 	}
 	s := &store{js: js}
 	for first := true; ; first = false {
-		err := s.open(ctx, l, lease)
+		err := s.open(ctx, l, lease, log)
 		api, _ := errors.AsType[*jetstream.APIError](err)
 		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrReconnectBufExceeded) ||
 			errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrBucketExists) ||
@@ -109,7 +109,7 @@ const (
 	errClusterUnavailable = 10008
 )
 
-func (s *store) open(ctx context.Context, l *link, lease time.Duration) (err error) {
+func (s *store) open(ctx context.Context, l *link, lease time.Duration, log *slog.Logger) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	replicas := 1
@@ -121,13 +121,17 @@ func (s *store) open(ctx context.Context, l *link, lease time.Duration) (err err
 		if !errors.Is(err, jetstream.ErrBucketNotFound) {
 			return kv, err
 		}
-		config.Replicas = replicas
-		kv, err = s.js.CreateKeyValue(ctx, config)
-		if api, ok := errors.AsType[*jetstream.APIError](err); ok && api.ErrorCode == errNoPeers {
-			config.Replicas = 1
-			return s.js.CreateKeyValue(ctx, config)
+		for start := time.Now(); ; sleep(ctx, retryWait) {
+			config.Replicas = replicas
+			kv, err = s.js.CreateKeyValue(ctx, config)
+			if api, ok := errors.AsType[*jetstream.APIError](err); !ok || api.ErrorCode != errNoPeers || replicas == 1 {
+				return kv, err
+			}
+			if time.Since(start) > 5*time.Second { // time for servers that were started together to meet
+				log.Warn("the NATS cluster cannot keep three copies of the site, so it keeps one", "error", err)
+				replicas = 1
+			}
 		}
-		return kv, err
 	}
 	if s.site, err = bucket(jetstream.KeyValueConfig{Bucket: siteBucket}); err != nil {
 		return err

@@ -33,6 +33,15 @@ type member struct {
 	since time.Time // when this process first saw it
 }
 
+// holder returns the lease of the live worker that has a camera, or nothing.
+func (n *snapshot) holder(key string) string {
+	lease := n.claims[key].value.Lease
+	if _, alive := n.workers[lease]; !alive {
+		return ""
+	}
+	return lease
+}
+
 // loads counts the cameras of each lease.
 func (n *snapshot) loads() map[string]int {
 	loads := map[string]int{}
