@@ -13,7 +13,8 @@ import (
 const maxBacklog = 10_000 // events
 
 const unseededWarning = `nothing was seeded, so nothing was tracked. Point at an object with a pad property, ` +
-	`as in sink_0::seeds="dog:300,380,420,470", or send a seed command to the control pad or the command signal`
+	`as in sink_0::seeds="dog:300,380,420,470", name it, as in sink_0::follow=dog, ` +
+	`or send a seed command to the control pad or the command signal`
 
 // A backlog keeps events until the model is loaded, so that ready comes first.
 type backlog struct {

@@ -28,7 +28,9 @@ type intake struct {
 	follower atomic.Pointer[follow.Follower] // nil until the first frame, which fixes the camera's name
 
 	previous follow.Frame
-	next     int64 // the next frame's number
+	next     int64  // the next frame's number
+	follow   string // the property, as last read
+	phrases  []string
 
 	mu     sync.Mutex
 	name   string
@@ -43,10 +45,13 @@ func (in *intake) admit(it item) (*follow.Ticket, error) {
 		return nil, err
 	}
 	frame := in.describe(it)
+	if in.run.finder == nil {
+		frame.Detections = detectionsOn(it.buffer)
+	}
 	var ticket *follow.Ticket
 	err = it.format.Read(it.buffer, func(pic overlay.Picture) error {
 		frame.Source = sourceOf(it.format, pic)
-		ticket = f.Admit(frame, in.run.following(in.tracker.settings(), in.properties.settings(), it.pace))
+		ticket = f.Admit(frame, in.following(it.pace))
 		return nil
 	})
 	if err != nil {

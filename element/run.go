@@ -1,6 +1,7 @@
 package element
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 type run struct {
 	settings trackSettings // as they were at its start
 	lease    *fleet.Lease
+	finder   *fleet.Finder // nil if it is upstream
 	monitor  monitor
 	backlog  backlog
 	cancel   context.CancelFunc
@@ -28,6 +30,7 @@ type run struct {
 	readyLines [][]byte // guarded by the tracker's courseMu
 	sawFrame   atomic.Bool
 	seeded     atomic.Bool // or warned that it is not
+	full       atomic.Bool // it has warned that follow finds no free slot
 }
 
 // errNotLoaded stops a camera whose model could not be loaded. The cause has been posted.
@@ -37,13 +40,16 @@ var errNotLoaded = errors.New("the model could not be loaded")
 func (t *tracker) start() bool {
 	t.closing.Wait()
 	r := &run{settings: t.settings(), loaded: make(chan struct{}), err: errNotLoaded, cancel: func() {}}
-	err := t.desk.Check()
+	err := cmp.Or(t.desk.Check(), t.checkFinding(r.settings))
 	if err == nil {
 		r.lease, err = fleet.Acquire(r.settings.engineConfig())
 	}
 	if err != nil {
 		t.element.Error(gstc.CauseSettings, err.Error())
 		return false
+	}
+	if r.settings.finder != upstream {
+		r.finder = fleet.AcquireFinder(r.settings.finderConfig())
 	}
 	t.run.Store(r)
 	return true
@@ -146,6 +152,9 @@ func (t *tracker) stop() {
 		t.warnIfUnseeded(r)
 	}
 	t.closing.Go(r.lease.Release())
+	if r.finder != nil {
+		t.closing.Go(r.finder.Release())
+	}
 }
 
 // fixedSettings are the settings that the run started with, or those that the next would.

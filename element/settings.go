@@ -13,6 +13,7 @@ import (
 
 // trackSettings are the properties of the masktrack element.
 type trackSettings struct {
+	findSettings
 	model, device, precision       string
 	search, mode                   string
 	threads, inputSize, maxObjects int
@@ -30,6 +31,7 @@ var defaultTrackSettings = trackSettings{
 	device: "auto", precision: "auto", search: "auto", mode: "auto", standard: meta.All,
 	maxObjects: engine.DefaultMaxObjects,
 	latency:    200, maxAge: 3000, history: 2000, historySize: 128, stallTimeout: 2000, statsInterval: 5000,
+	findSettings: defaultFindSettings,
 }
 
 const day = 24 * 60 * 60 * 1000 // milliseconds
@@ -49,7 +51,7 @@ var modeEnum = &gstc.Enum{Type: "GstMaskTrackMode", Choices: []gstc.Choice{
 }}
 
 func (s *trackSettings) properties() []gstc.Property {
-	return []gstc.Property{
+	return append([]gstc.Property{
 		{Name: "model", Value: &s.model, Blurb: "A model's name, or a folder with its config and weights"},
 		{Name: "allow-download", Value: &s.allowDownload, Blurb: "Fetch a named model that is not in the cache"},
 		{Name: "device", Value: &s.device, Blurb: "Where the model runs: auto, cpu, cuda, cuda:N, openvino or openvino:GPU; or several, separated by commas"},
@@ -74,8 +76,8 @@ func (s *trackSettings) properties() []gstc.Property {
 			Blurb: "Object slots allocated at start, shared by all cameras"},
 		s.standard.Property(),
 		{Name: "navigation", Value: &s.navigation, Live: true, Blurb: "Seed, refine and drop objects by clicks in the video's window"},
-		{Name: "strict", Value: &s.strict, Live: true, Blurb: "A refused command is an error, not a warning"},
-	}
+		{Name: "strict", Value: &s.strict, Live: true, Blurb: "A refused command, or a look that follow cannot use, is an error, not a warning"},
+	}, s.findProperties()...)
 }
 
 func (s trackSettings) engineConfig() engine.Config {
@@ -92,11 +94,13 @@ func (s trackSettings) isRealtime(live bool) bool {
 }
 
 // following is how a camera's next frame is followed.
-func (r *run) following(s trackSettings, pad padSettings, p pace) follow.Settings {
+func (in *intake) following(p pace) follow.Settings {
+	r, s, pad := in.run, in.tracker.settings(), in.properties.settings()
 	return follow.Settings{
+		Finding: in.finding(s, pad, p),
 		Options: engine.Options{
 			Lasting: p.realtime, DropAfter: millis(s.dropAfter), Priority: float64(pad.priority),
-			FillHoles: s.fillHoles, NoOverlap: !s.overlap,
+			FillHoles: s.fillHoles, NoOverlap: !s.overlap, Hold: millis(s.hold),
 		},
 		History: millis(s.history), HistoryBytes: s.historySize << 20,
 		Realtime: p.realtime, Latency: millis(r.settings.latency), Room: p.room, MaxAge: millis(s.maxAge), MaxRate: pad.maxRate,
@@ -106,6 +110,7 @@ func (r *run) following(s trackSettings, pad padSettings, p pace) follow.Setting
 // padSettings are the properties of a camera's sink pad.
 type padSettings struct {
 	dispatch.Settings
+	follow   string
 	maxRate  float64
 	priority int
 }
@@ -117,6 +122,7 @@ func (s *padSettings) properties() []gstc.Property {
 		{Name: "camera", Value: &s.Name, Blurb: "The camera's name, unique in the element (default: the pad's number)"},
 		{Name: "seeds", Value: &s.Seeds,
 			Blurb: "Objects on the first frame, separated by spaces: name:x0,y0,x1,y1 is a box and name:x,y a click"},
+		{Name: "follow", Value: &s.follow, Live: true, Blurb: "What to keep looking for and track: phrases, separated by commas"},
 		{Name: "max-rate", Value: &s.maxRate, Max: 1000, Live: true,
 			Blurb: "The most frames a second that are tracked in realtime mode (0 = no limit)"},
 		{Name: "priority", Value: &s.priority, Min: 1, Max: 100, Live: true, Blurb: "The camera's share of a busy model"},

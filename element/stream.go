@@ -51,6 +51,7 @@ type stream struct {
 	*camera
 	lane     *lane.Lane[item]
 	intake   intake
+	held     holdback
 	pulse    pulse
 	flow     atomic.Int32 // the result of the latest frame
 	reported atomic.Bool  // upstream has been given a result that stops it
@@ -76,6 +77,7 @@ func startStream(c *camera) *stream {
 		runtime.LockOSThread() // downstream expects one streaming thread
 		defer runtime.UnlockOSThread()
 		s.lane.Consume(s.handle)
+		s.held.discard()
 		s.intake.close()
 		if f := s.intake.follower.Load(); f != nil {
 			<-f.Done()
@@ -111,12 +113,25 @@ func (s *stream) put(it item) gstc.Flow {
 
 func (s *stream) handle(ctx context.Context, it item) {
 	defer s.tracker.element.Recover()
+	if len(s.held.items) > 0 && s.held.ctx.Err() != nil {
+		s.held.discard()
+	}
+	if s.holds(it) {
+		s.hold(ctx, it)
+		return
+	}
+	s.drain(ctx)
+	s.pass(ctx, it)
+}
+
+// pass sends an item downstream.
+func (s *stream) pass(ctx context.Context, it item) {
 	if it.format == nil {
 		s.forward(ctx, it.event)
 		return
 	}
 	it.buffer = it.buffer.Writable()
-	flow := s.attempt(ctx, func() error { return s.attach(ctx, it) })
+	flow := s.attempt(ctx, func() error { return s.attach(ctx, &it) })
 	if flow == gstc.FlowOK {
 		s.pulse.pushing.set(time.Now())
 		flow = s.src.Push(it.buffer)
@@ -128,15 +143,22 @@ func (s *stream) handle(ctx context.Context, it item) {
 	s.flow.Store(int32(flow))
 }
 
+// takeIn gives a frame its ticket, unless it got that on arrival.
+func (s *stream) takeIn(ctx context.Context, it *item) (err error) {
+	if it.ticket != nil {
+		return nil
+	}
+	if err := s.awaitStart(ctx, false); err != nil {
+		return err
+	}
+	it.ticket, err = s.intake.admit(*it)
+	return err
+}
+
 // attach gives a writable buffer its result.
-func (s *stream) attach(ctx context.Context, it item) (err error) {
-	if it.ticket == nil {
-		if err := s.awaitStart(ctx, false); err != nil {
-			return err
-		}
-		if it.ticket, err = s.intake.admit(it); err != nil {
-			return err
-		}
+func (s *stream) attach(ctx context.Context, it *item) error {
+	if err := s.takeIn(ctx, it); err != nil {
+		return err
 	}
 	frame, err := it.ticket.Collect(ctx)
 	if err != nil {

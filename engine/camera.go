@@ -21,8 +21,9 @@ type Camera struct {
 
 	// These belong to Track, as do the objects' own fields.
 	options  Options
-	round    []*job   // with the model, or ended and not yet taken in
-	pictures [][]byte // for a round's views
+	round    []*job    // with the model, or ended and not yet taken in
+	pictures [][]byte  // for a round's views
+	departed []*object // a little of those that were let go last
 
 	// Guarded by the Engine's lock.
 	objects []*object // in the order of their ids
@@ -38,19 +39,26 @@ type Frame struct {
 	PTS           time.Duration // or mask.NoPTS
 	Width, Height int
 	Picture       Picture
-	// Elapsed is the frame's time on any clock that never jumps. Only Options.DropAfter needs it.
+	// Elapsed is the frame's time on any clock that never jumps. Only Options.DropAfter and Looks need it.
 	Elapsed time.Duration
 	// Late marks a frame that is no newer than one already tracked. Only the objects that its commands prompt are looked
 	// for and reported, with those that are still behind it. So an object can be seeded in the past, and catch up.
 	Late bool
 	// Commands are carried out in order, whatever camera and frame they name. A command.Queue holds them until then.
+	// A find is refused: ask a Finder, and give its answer as a Look.
 	Commands []command.Command
+	// Looks are taken in after the Commands, and matched with where the objects are on this frame, also if it is Late.
+	Looks []Look
 }
 
 // A Result is what became of a Frame.
 type Result struct {
 	Frame  mask.Frame
 	Events []command.Event // a reply to each command, and what happened to the objects
+
+	// These concern the Looks that answer no command.
+	Started []int // the ids of the objects that they have started or corrected
+	Full    error // ErrFull, if something was left out for lack of a slot
 }
 
 // NewCamera starts a camera with no objects. The name is only copied to its results.
@@ -67,13 +75,17 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	}}
 	objects, err := c.begin(ctx, f, &r)
 	if err != nil {
-		why := cmp.Or(context.Cause(ctx), err)
 		for _, cmd := range f.Commands {
-			c.emit(&r, cmd.Reply(fmt.Errorf("frame %d was not tracked: %w", f.Number, why)))
+			c.emit(&r, cmd.Reply(f.untracked(ctx, err)))
 		}
+	} else {
+		err = c.follow(ctx, f, objects)
+	}
+	if err != nil {
+		c.refuse(ctx, f, f.Looks, &r, err)
 		return r, err
 	}
-	if err := c.follow(ctx, f, objects); err != nil {
+	if objects, err = c.sight(ctx, f, objects, &r); err != nil {
 		return r, err
 	}
 	r.Frame.State, r.Frame.TrackedFrame = mask.Tracked, f.Number
@@ -109,6 +121,7 @@ func (c *Camera) begin(ctx context.Context, f Frame, r *Result) ([]*object, erro
 		o.seed = nil
 	}
 	c.options = c.wanted
+	c.options.Hold = cmp.Or(c.options.Hold, DefaultHold)
 	c.options.Lasting = c.options.Lasting || e.ready.Search == near
 	for _, o := range orders {
 		c.carryOut(o, f, r)

@@ -89,10 +89,14 @@ func (c FinderConfig) Check() error {
 	return nil
 }
 
-// Remote reports whether the finder is a server.
-func (c FinderConfig) Remote() bool {
-	n, _ := parseFinder(c.Finder)
-	return n.address != ""
+// Lanes is how many looks the finder takes at once. More only wait.
+func (c FinderConfig) Lanes() int {
+	if n, err := parseFinder(c.Finder); err == nil && n.address != "" {
+		if f, err := ground.New(n.kind, n.model, n.address); err == nil {
+			return f.Requests()
+		}
+	}
+	return 1
 }
 
 // OpenFinder loads the built-in detector, downloading it first if need be, or makes a server's client. The context bounds

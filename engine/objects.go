@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"masktrack/engine/command"
+	"masktrack/engine/internal/associate"
 	"masktrack/engine/internal/runner"
 	"masktrack/engine/internal/search"
 	"masktrack/engine/mask"
@@ -23,6 +24,7 @@ type object struct {
 	trail          search.Trail
 	path           search.Path
 	wariness       search.Wariness
+	tie            associate.Record
 	look           search.Look // the next
 	found          runner.Object
 	mask           *mask.Mask // on the latest frame
@@ -54,7 +56,9 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 		c.emit(r, c.answer(o, image.Pt(r.Frame.Width, r.Frame.Height)))
 		return
 	case o.Op == command.Seed:
-		seeded, err = c.seed(identity{o.ID, o.Name, o.Class}, o.seed, image.Pt(r.Frame.Width, r.Frame.Height))
+		if seeded, err = c.seed(identity{o.ID, o.Name, o.Class}, o.seed, f.size()); err == nil {
+			seeded.tie = associate.Start(o.Followed, f.Elapsed)
+		}
 	case o.Op == command.Reserve:
 		c.lastID = max(c.lastID, o.ID)
 	case o.Op == command.Rename:
@@ -62,7 +66,9 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 	case o.Op == command.Find:
 		err = errors.New("find needs a finder, which the masktrack element has")
 	case o.Op == command.Refine:
-		seeded, err = c.refine(o.Name, o.seed.Prompt, f)
+		if seeded, err = c.refine(o.Name, o.seed.Prompt, f); err == nil {
+			seeded.tie = associate.Start(seeded.tie.Followed, f.Elapsed)
+		}
 	default:
 		dropped, err = c.drop(o.Name)
 	}
@@ -97,7 +103,7 @@ func (c *Camera) seed(who identity, s *seed, frame image.Point) (*object, error)
 	default:
 		slot, ok := c.engine.slots.Take()
 		if !ok {
-			return nil, fmt.Errorf("all %d objects that max-objects allows are in use: drop one, or raise it", c.engine.slots.Size)
+			return nil, c.engine.full()
 		}
 		o = &object{id: cmp.Or(who.id, c.lastID+1), name: who.name, found: runner.Object{Slot: slot}}
 		for n := o.id; o.name == "" || c.find(o.name) != nil; n++ {

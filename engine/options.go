@@ -2,6 +2,9 @@ package engine
 
 import "time"
 
+// DefaultHold is the Hold of Options that have none.
+const DefaultHold = 3 * time.Second
+
 // Options are a Camera's own settings. The zero value is ready to use.
 type Options struct {
 	// Lasting suits objects that are followed for hours: nothing enters an object's memory while it is hidden, it is
@@ -10,6 +13,8 @@ type Options struct {
 	Lasting bool
 	// DropAfter, if set, drops an object that has been hidden for so long, by the frames' Elapsed.
 	DropAfter time.Duration
+	// Hold is how long an object that a series of Looks has started is kept with no detection to confirm it.
+	Hold time.Duration
 	// FillHoles, if set, fills each hole of at most so many of the frame's pixels in the masks that are reported.
 	FillHoles int
 	// NoOverlap reports a pixel that several masks cover only in that of the object which the model is surest of there.

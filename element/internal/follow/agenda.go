@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"masktrack/engine"
 	"masktrack/engine/command"
 )
 
@@ -22,8 +23,9 @@ type agenda struct {
 	newest  *shot    // to be taken when there is nothing else to do
 	reached int64    // the number of the newest frame that has been taken
 
-	behind  time.Duration // where the objects that were prompted last have got to
-	strides int           // that they have left
+	behind    time.Duration // where the objects that were prompted last have got to
+	strides   int           // that they have left
+	waypoints []*shot       // for them, besides the history
 
 	period, notBefore time.Duration // for the rate limit
 }
@@ -31,7 +33,9 @@ type agenda struct {
 // An errand is a frame that cannot be skipped.
 type errand struct {
 	*shot
-	commands []command.Command
+	commands  []command.Command
+	looks     []engine.Look
+	waypoints []*shot
 }
 
 func (a *agenda) busy() bool { return len(a.errands) > 0 || a.newest != nil || a.strides > 0 }
@@ -50,6 +54,23 @@ func (a *agenda) add(s *shot, c command.Command) error {
 	}
 	e.commands = append(e.commands, c)
 	return nil
+}
+
+// report puts a look's answer on the agenda.
+func (a *agenda) report(s *shot, look engine.Look, waypoints []*shot) {
+	a.errands = append(a.errands, errand{shot: s, looks: []engine.Look{look}, waypoints: waypoints})
+}
+
+func (a *agenda) answers() (n int) {
+	for _, e := range a.errands {
+		n += len(e.looks)
+	}
+	return n
+}
+
+// catchUp gives strides to the objects that have been prompted on an errand.
+func (a *agenda) catchUp(e errand) {
+	a.behind, a.strides, a.waypoints = e.Elapsed, maxStrides, e.waypoints
 }
 
 // insist makes sure that a frame is taken. The one before it is waited for no longer, if it is still here.
@@ -97,7 +118,7 @@ func (a *agenda) next(h *history, pace time.Duration) (e errand, ok bool) {
 		e = a.errands[0]
 		a.errands = slices.Delete(a.errands, 0, 1)
 		if slices.ContainsFunc(e.commands, func(c command.Command) bool { return c.Op != command.Drop }) {
-			a.behind, a.strides = e.Elapsed, maxStrides
+			a.catchUp(e)
 		}
 		return e, true
 	case a.newest != nil:
@@ -110,16 +131,19 @@ func (a *agenda) next(h *history, pace time.Duration) (e errand, ok bool) {
 // longer than the time it takes, or the goal would only move further off.
 func (a *agenda) stride(h *history, goal *shot, pace time.Duration) *shot {
 	if a.strides == 0 {
+		a.waypoints = nil
 		return nil
 	}
 	length := max((goal.Elapsed-a.behind)/time.Duration(a.strides+1), minStride, 2*pace)
-	i := slices.IndexFunc(h.shots, func(s *shot) bool { return s.Elapsed >= a.behind+length })
-	if i < 0 || goal.Elapsed-h.shots[i].Elapsed < length/2 {
-		a.strides = 0
+	shots := slices.DeleteFunc(slices.Clone(a.waypoints), func(s *shot) bool { return s.Number >= h.shots[0].Number })
+	shots = append(shots, h.shots...)
+	i := slices.IndexFunc(shots, func(s *shot) bool { return s.Elapsed >= a.behind+length })
+	if i < 0 || goal.Elapsed-shots[i].Elapsed < length/2 {
+		a.strides, a.waypoints = 0, nil
 		return nil
 	}
-	a.behind, a.strides = h.shots[i].Elapsed, a.strides-1
-	return h.shots[i]
+	a.behind, a.strides = shots[i].Elapsed, a.strides-1
+	return shots[i]
 }
 
 // reach notes that a frame newer than any before is taken.
@@ -149,7 +173,12 @@ func (a *agenda) ahead() (n int64) {
 func (a *agenda) clear() (commands []command.Command) {
 	for _, e := range a.errands {
 		commands = append(commands, e.commands...)
+		for _, look := range e.looks {
+			if look.Command != nil {
+				commands = append(commands, *look.Command)
+			}
+		}
 	}
-	a.errands, a.newest, a.strides = nil, nil, 0
+	a.errands, a.newest, a.strides, a.waypoints = nil, nil, 0, nil
 	return commands
 }

@@ -8,6 +8,7 @@ package follow
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 // A Model is an *engine.Camera.
 type Model interface {
 	Track(context.Context, engine.Frame) (engine.Result, error)
+	Retrace(context.Context, []int, []engine.Past) error
 	TakeTurns(context.Context, func() bool) error
 	SetOptions(engine.Options)
 	Close()
@@ -30,6 +32,8 @@ type Host interface {
 	// Open waits until the model is loaded.
 	Open(context.Context) (Model, error)
 	Announce([]command.Event)
+	// Warn reports what keeps follow from starting objects.
+	Warn(error)
 	// Fail reports the error that has stopped the Follower.
 	Fail(error)
 }
@@ -37,6 +41,7 @@ type Host interface {
 // Settings come with each frame, so they may change at any time.
 type Settings struct {
 	engine.Options
+	Finding
 	History      time.Duration // how far back copies are kept
 	HistoryBytes int
 
@@ -57,6 +62,8 @@ type Frame struct {
 	Arrived time.Time
 	Fresh   bool // it follows a flush or starts a stream, so earlier masks say nothing about it
 	Source  scale.Source
+
+	Detections []engine.Detection // those that came with it
 }
 
 // ErrStopped is a Ticket's error once the Host has been told of a failure.
@@ -66,7 +73,9 @@ var ErrStopped = errors.New("tracking has stopped")
 type Follower struct {
 	name   string
 	host   Host
+	ctx    context.Context
 	cancel context.CancelCauseFunc
+	scouts sync.WaitGroup // the goroutines that wait for the finder
 	wake   chan struct{}
 	done   chan struct{}
 	scaler scale.Scaler // the goroutine's
@@ -77,6 +86,7 @@ type Follower struct {
 	stopped    bool
 	history    history
 	agenda     agenda
+	watch      watch
 	running    *step       // from when it is chosen until its events are announced
 	empty      bool        // there are no objects
 	latest     result      // of the newest frame that has been tracked
@@ -90,7 +100,7 @@ type Follower struct {
 func Start(name string, host Host) *Follower {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	f := &Follower{
-		name: name, host: host, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{}),
+		name: name, host: host, ctx: ctx, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{}),
 		agenda: agenda{reached: -1}, empty: true,
 	}
 	go f.work(ctx)
@@ -102,17 +112,24 @@ func (f *Follower) Admit(frame Frame, settings Settings) *Ticket {
 	f.mu.Lock()
 	store := f.history.takeSpare()
 	f.mu.Unlock()
-	s := &shot{Frame: frame}
+	s := &shot{Frame: frame, finding: settings.Finding}
 	s.Source, s.store = frame.Source.Copy(store)
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.settings = settings
-	f.history.add(s, settings.History, settings.HistoryBytes, func(old *shot) bool {
-		return f.running != nil && f.running.shot == old || f.agenda.newest == old || f.agenda.awaits(old)
-	})
+	f.history.add(s, settings.History+settings.LookBack, settings.HistoryBytes, f.needs)
+	for _, t := range f.watch.trips {
+		t.pass(s)
+	}
 	f.counts.Frames++
 	return f.issue(s)
+}
+
+// needs reports whether a shot's pixels may yet be read.
+func (f *Follower) needs(s *shot) bool {
+	return s.kept || f.running != nil && f.running.shot == s || f.agenda.newest == s || f.agenda.awaits(s) || f.watch.pending == s ||
+		s.finding.LookBack > 0 && slices.ContainsFunc(f.tickets, func(t *Ticket) bool { return t.shot == s })
 }
 
 // Crowded reports whether the model is so far behind with commands that more should wait for a later frame.
@@ -132,10 +149,11 @@ func (f *Follower) Offer(t *Ticket, commands []command.Command) (refusals []comm
 		}
 	}
 	s := t.shot
+	f.plan(s)
 	switch {
 	case f.stopped:
 		t.settle()
-	case f.model != nil && f.empty && f.running == nil && !f.agenda.busy():
+	case f.model != nil && f.empty && f.running == nil && !f.agenda.busy() && !s.look && f.watch.pending == nil:
 		f.agenda.reach(s)
 		f.publish(s, nil)
 	case !t.realtime:
@@ -163,8 +181,13 @@ func (f *Follower) order(c command.Command) error {
 		return ErrStopped
 	}
 	s, err := f.history.meant(c)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case c.Op == command.Find && s.finding.Finder == nil:
+		s = f.history.detected(s)
+	case c.Op == command.Find && f.settings.Realtime:
+		return f.send(s, c)
 	}
 	return f.agenda.add(s, c)
 }
@@ -181,12 +204,19 @@ func (f *Follower) nudge() {
 func (f *Follower) Rest(ctx context.Context, why error) {
 	f.mu.Lock()
 	refusals, running := f.abandon(why), f.running
+	var ends []chan struct{}
+	for _, t := range f.watch.trips {
+		ends = append(ends, t.done)
+	}
 	f.mu.Unlock()
 	f.host.Announce(refusals)
 	if running != nil {
 		running.cancel(why)
+		ends = append(ends, running.done)
+	}
+	for _, end := range ends {
 		select {
-		case <-running.done:
+		case <-end:
 		case <-ctx.Done():
 		}
 	}
@@ -198,6 +228,12 @@ func (f *Follower) abandon(why error) (refusals []command.Event) {
 	}
 	for _, t := range f.tickets {
 		t.settle()
+	}
+	for _, t := range f.watch.trips {
+		t.cancel(why)
+	}
+	if f.watch.pending = nil; len(f.history.shots) > 0 {
+		f.history.newest().looked = true
 	}
 	return refusals
 }

@@ -17,6 +17,11 @@ type shot struct {
 	take     int           // counts the Fresh frames up to this one
 	previous time.Duration // the pts before its own in a rising run of them, or mask.NoPTS
 	left     *mask.Frame   // the result that it left with
+
+	finding Finding
+	look    bool // the step that takes it is to take a regular look
+	looked  bool
+	kept    bool // a look has a use for its pixels, so their memory is left to the collector
 }
 
 func (s *shot) size() image.Point { return image.Pt(s.Source.Width, s.Source.Height) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,13 +35,14 @@ type rig struct {
 	fault      func() error
 	leaving    sync.WaitGroup
 
-	mu      sync.Mutex
-	objects []mask.Object
-	taken   []string // each frame that the model was given; a late one has a star
-	events  []command.Event
-	errs    []error
-	out     map[int64]mask.Frame
-	delays  map[int64]time.Duration
+	mu       sync.Mutex
+	objects  []mask.Object
+	taken    []string // each frame that the model was given; a late one has a star
+	events   []command.Event
+	errs     []error
+	warnings []string
+	out      map[int64]mask.Frame
+	delays   map[int64]time.Duration
 }
 
 var live = Settings{History: 2 * time.Second, HistoryBytes: 1 << 20, Realtime: true, Latency: 100 * time.Millisecond, Room: 8, MaxAge: time.Second}
@@ -60,8 +62,8 @@ func play(t *testing.T, settings Settings, pace time.Duration, test func(*rig)) 
 	})
 }
 
-// send sends a frame, and lets its period pass. Outside realtime it also waits for it.
-func (r *rig) send(commands ...command.Command) {
+// offer gives the Follower the next frame.
+func (r *rig) offer(commands ...command.Command) *Ticket {
 	if r.Follower == nil {
 		r.Follower = Start("door", r)
 		synctest.Wait()
@@ -76,6 +78,13 @@ func (r *rig) send(commands ...command.Command) {
 	clear(pix)
 	r.Announce(r.Offer(ticket, commands))
 	r.next = Frame{Number: frame.Number + 1, PTS: frame.PTS + period, Elapsed: frame.Elapsed + period}
+	return ticket
+}
+
+// send sends a frame, and lets its period pass. Outside realtime it also waits for it.
+func (r *rig) send(commands ...command.Command) {
+	ticket := r.offer(commands...)
+	frame := ticket.shot.Frame
 	r.leaving.Go(func() {
 		time.Sleep(r.downstream)
 		result, err := ticket.Collect(context.Background())
@@ -153,7 +162,45 @@ func (r *rig) Announce(events []command.Event) {
 
 func (r *rig) Fail(err error) { r.errs = append(r.errs, err) }
 
+func (r *rig) Warn(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.warnings = append(r.warnings, err.Error())
+}
+
 type model struct{ *rig }
+
+// Retrace finds each object on all the frames but the first.
+func (m model) Retrace(_ context.Context, ids []int, frames []engine.Past) error {
+	for i, f := range frames[1:] {
+		m.checkPixels(f.Frame)
+		frames[i+1].Objects = combine(f.Objects, []mask.Object{m.objects[ids[0]-1]})
+	}
+	return nil
+}
+
+func (m model) checkPixels(f engine.Frame) {
+	rgb := make([]byte, 3)
+	if err := f.Picture.Scale(rgb, 1, 1, image.Rect(0, 0, f.Width, f.Height)); err != nil || rgb[0] != byte(f.Number) {
+		m.Errorf("frame %d has the pixels of %d: %v", f.Number, rgb[0], err)
+	}
+}
+
+// sight starts an object for each class that has none, and returns them.
+func (m model) sight(f engine.Frame, r *engine.Result) (started []mask.Object) {
+	for _, look := range f.Looks {
+		for _, d := range look.Detections {
+			if !slices.ContainsFunc(m.objects, func(o mask.Object) bool { return o.Name == d.Class }) {
+				o := mask.Object{ID: len(m.objects) + 1, Name: d.Class}
+				m.objects, started, r.Started = append(m.objects, o), append(started, o), append(r.Started, o.ID)
+			}
+		}
+		if look.Command != nil {
+			r.Events = append(r.Events, look.Command.Reply(nil))
+		}
+	}
+	return started
+}
 
 func (model) SetOptions(engine.Options) {}
 func (model) Close()                    {}
@@ -182,11 +229,12 @@ func (m model) Track(ctx context.Context, f engine.Frame) (r engine.Result, err 
 	if fault != nil {
 		return r, fault()
 	}
-	rgb := make([]byte, 3) // read at the end of the step, as a second look would
-	if err := f.Picture.Scale(rgb, 1, 1, image.Rect(0, 0, f.Width, f.Height)); err != nil || rgb[0] != byte(f.Number) {
-		m.Errorf("frame %d has the pixels of %d: %v", f.Number, rgb[0], err)
+	m.checkPixels(f) // at the end of the step, as a second look would
+	shown := m.sight(f, &r)
+	if !f.Late || len(f.Looks) == 0 {
+		shown = m.objects
 	}
-	for _, o := range m.objects {
+	for _, o := range shown {
 		o.Mask = mask.New(image.Rect(0, 0, f.Width/2, f.Height), bytes.Repeat([]byte{1}, f.Width/2*f.Height))
 		r.Frame.Objects = append(r.Frame.Objects, o)
 	}

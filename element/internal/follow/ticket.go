@@ -17,6 +17,7 @@ type result struct {
 	pts     time.Duration
 	size    image.Point
 	objects []mask.Object
+	blind   bool // follow had not looked
 }
 
 // A Ticket is a frame's claim to a result. Either Collect or Cancel it.
@@ -61,7 +62,7 @@ func (f *Follower) settle(s *shot) {
 
 // publish gives a frame's objects to its Ticket and to all later ones.
 func (f *Follower) publish(s *shot, objects []mask.Object) {
-	f.latest = result{s.Number, s.take, s.Elapsed, s.PTS, s.size(), objects}
+	f.latest = result{s.Number, s.take, s.Elapsed, s.PTS, s.size(), objects, f.watch.blind(s, len(objects))}
 	f.counts.Tracked++
 	for _, t := range f.tickets {
 		if t.shot.Number >= s.Number {
@@ -123,7 +124,7 @@ func (t *Ticket) frame() (f mask.Frame, age time.Duration) {
 		Camera: t.follower.name, Number: s.Number, PTS: s.PTS, UTC: s.UTC,
 		Width: s.Source.Width, Height: s.Source.Height, State: mask.Stale, TrackedFrame: -1,
 	}
-	if age = s.Elapsed - best.elapsed; best.take != s.take || age > t.maxAge {
+	if age = s.Elapsed - best.elapsed; best.take != s.take || best.blind || age > t.maxAge {
 		return f, age
 	}
 	if f.State = mask.Held; best.number == s.Number {

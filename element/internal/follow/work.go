@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"masktrack/engine"
@@ -17,6 +18,7 @@ var errClosed = errors.New("the camera was removed or stopped before the model c
 type step struct {
 	errand
 	late    bool
+	regular bool // it takes a regular look
 	options engine.Options
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -45,6 +47,8 @@ func (f *Follower) work(ctx context.Context) {
 	}
 	f.mu.Unlock()
 	f.host.Announce(refusals)
+	f.cancel(err)
+	f.scouts.Wait()
 }
 
 func (f *Follower) follow(ctx context.Context) (err error) {
@@ -63,6 +67,7 @@ func (f *Follower) follow(ctx context.Context) (err error) {
 	f.mu.Unlock()
 
 	var pace time.Duration
+	var full bool // that the slots have run out has been said
 	for ctx.Err() == nil {
 		busy, realtime := f.outlook()
 		if !busy {
@@ -79,7 +84,10 @@ func (f *Follower) follow(ctx context.Context) (err error) {
 				return false
 			}
 			f.run(model, s)
-			if pace = s.took; s.err != nil || len(s.Events) > 0 {
+			if !s.late || len(s.Frame.Objects) > 0 { // else the model had nothing to do
+				pace = s.took
+			}
+			if s.err != nil || len(s.Events) > 0 || s.Full != nil && !full {
 				return false
 			}
 			f.conclude(s)
@@ -94,6 +102,10 @@ func (f *Follower) follow(ctx context.Context) (err error) {
 		}
 		if s != nil {
 			f.host.Announce(s.Events)
+			if s.Full != nil && !full {
+				full = true
+				f.host.Warn(fmt.Errorf("camera %q cannot follow all that it finds: %w", f.name, s.Full))
+			}
 			if s.err != nil && s.ctx.Err() == nil {
 				return fmt.Errorf("camera %q, frame %d: %w", f.name, s.Number, s.err)
 			}
@@ -125,27 +137,46 @@ func (f *Follower) choose(ctx context.Context, pace time.Duration) *step {
 	if !s.late {
 		f.agenda.reach(e.shot)
 	}
+	f.carry(e.shot)
+	s.regular, s.look, s.looked = s.look, false, s.looked || s.look
 	f.running = s
 	return s
 }
 
 func (f *Follower) run(model Model, s *step) {
-	start := time.Now()
+	commands, refusals := f.consult(s)
+	start, frame := time.Now(), f.frameOf(s.shot)
+	frame.Late, frame.Commands, frame.Looks = s.late, commands, s.looks
 	model.SetOptions(s.options)
-	s.Result, s.err = model.Track(s.ctx, engine.Frame{
-		Number: s.Number, PTS: s.PTS, Elapsed: s.Elapsed, Late: s.late, Commands: s.commands,
+	s.Result, s.err = model.Track(s.ctx, frame)
+	s.took, s.Events = time.Since(start), append(s.Events, refusals...)
+	if s.err == nil {
+		s.err = f.retrace(model, s)
+	}
+}
+
+func (f *Follower) frameOf(s *shot) engine.Frame {
+	return engine.Frame{
+		Number: s.Number, PTS: s.PTS, Elapsed: s.Elapsed,
 		Width: s.Source.Width, Height: s.Source.Height, Picture: scale.Picture{Source: s.Source, Scaler: &f.scaler},
-	})
-	s.took = time.Since(start)
+	}
 }
 
 func (f *Follower) conclude(s *step) {
 	s.cancel(nil)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	whole := s.err == nil && !s.late
-	if f.empty = whole && len(s.Frame.Objects) == 0; whole {
+	if s.err == nil && slices.ContainsFunc(s.looks, func(l engine.Look) bool { return l.Command == nil }) {
+		f.watch.seen = s.view()
+	}
+	if len(s.looks) > 0 && len(s.Frame.Objects) > 0 && (s.late || len(s.waypoints) > 0) {
+		f.agenda.catchUp(s.errand)
+	}
+	f.empty = s.err == nil && len(s.Frame.Objects) == 0 && (!s.late || f.empty)
+	if s.err == nil && !s.late {
 		f.publish(s.shot, s.Frame.Objects)
+	} else if s.regular {
+		f.settle(s.shot)
 	}
 	f.running = nil
 	close(s.done)

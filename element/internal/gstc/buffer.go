@@ -27,6 +27,16 @@ func (b Buffer) Writable() Buffer {
 	return Buffer{(*C.GstBuffer)(unsafe.Pointer(C.gst_mini_object_make_writable(&b.p.mini_object)))}
 }
 
+// Detached trades b for a copy with memory of its own, so that b can go back to its pool.
+func (b Buffer) Detached() Buffer {
+	p := C.gst_buffer_copy_deep(b.p)
+	if p == nil {
+		return b
+	}
+	b.Unref()
+	return Buffer{p}
+}
+
 // CopyTimes gives b the timestamps and duration of another buffer.
 func (b Buffer) CopyTimes(from Buffer) {
 	b.p.pts, b.p.dts, b.p.duration = from.p.pts, from.p.dts, from.p.duration

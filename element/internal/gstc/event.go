@@ -15,6 +15,8 @@ const (
 	EventStreamStart EventType = C.GST_EVENT_STREAM_START
 	EventCaps        EventType = C.GST_EVENT_CAPS
 	EventSegment     EventType = C.GST_EVENT_SEGMENT
+	EventSegmentDone EventType = C.GST_EVENT_SEGMENT_DONE
+	EventGap         EventType = C.GST_EVENT_GAP
 	EventEOS         EventType = C.GST_EVENT_EOS
 	EventQOS         EventType = C.GST_EVENT_QOS
 	EventReconfigure EventType = C.GST_EVENT_RECONFIGURE

@@ -155,3 +155,6 @@ func (f *Finder) answer(q find.Query, sightings []sighting) find.Answer {
 	a.Text = strings.Join(texts, "\n")
 	return a
 }
+
+// Requests is the most that are in flight at once.
+func (f *Finder) Requests() int { return cap(f.server.turns) }

@@ -1,0 +1,180 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"masktrack/engine"
+)
+
+const retryAfter = 30 * time.Second // for a finder that could not be opened
+
+var (
+	finders    = map[finderKey]*Finder{} // guarded by mu
+	openFinder = engine.OpenFinder
+)
+
+type finderKey struct {
+	finder, device string
+	timeout        time.Duration
+	threads        int
+	noDownload     bool
+}
+
+// A Finder is one that all the elements with its settings share, and at which their cameras take turns. It is opened
+// when it is first asked.
+type Finder struct {
+	key    finderKey
+	config engine.FinderConfig
+	leases int // guarded by mu
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	turns   chan struct{}
+	regular chan struct{} // regular looks queue here first, so that a find is never behind many
+
+	mu      sync.Mutex
+	opening *opening
+	patrols int
+	next    time.Time // for a patrol's look
+}
+
+// An opening is an attempt to open a Finder.
+type opening struct {
+	done   chan struct{}
+	finder engine.Finder
+	err    error
+	ended  time.Time
+}
+
+// AcquireFinder loads nothing.
+func AcquireFinder(c engine.FinderConfig) *Finder {
+	mu.Lock()
+	defer mu.Unlock()
+	k := finderKey{c.Finder, c.Device, c.Timeout, c.Threads, c.NoDownload}
+	if finders[k] == nil {
+		lanes := c.Lanes()
+		f := &Finder{key: k, config: c, turns: make(chan struct{}, lanes), regular: make(chan struct{}, lanes)}
+		f.ctx, f.cancel = context.WithCancel(context.Background())
+		finders[k] = f
+	}
+	finders[k].leases++
+	return finders[k]
+}
+
+// Release gives the Finder up. The function that it returns closes it, if nobody else uses it.
+func (f *Finder) Release() (wait func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	if f.leases--; f.leases > 0 {
+		return func() {}
+	}
+	delete(finders, f.key)
+	f.cancel()
+	return func() {
+		for range cap(f.turns) { // the looks in hand
+			f.turns <- struct{}{}
+		}
+		f.mu.Lock()
+		o := f.opening
+		f.mu.Unlock()
+		if o != nil {
+			if <-o.done; o.err == nil {
+				o.finder.Close()
+			}
+		}
+	}
+}
+
+// open waits for the finder, which goes on loading if ctx ends first.
+func (f *Finder) open(ctx context.Context) (engine.Finder, error) {
+	f.mu.Lock()
+	o := f.opening
+	if (o == nil || o.err != nil && time.Since(o.ended) > retryAfter) && f.ctx.Err() == nil {
+		o = &opening{done: make(chan struct{})}
+		f.opening = o
+		go f.load(o)
+	}
+	f.mu.Unlock()
+	if o == nil {
+		return nil, f.ctx.Err()
+	}
+	select {
+	case <-o.done:
+		return o.finder, o.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (f *Finder) load(o *opening) {
+	var finder engine.Finder
+	var err error
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in masktrack: %v\n%s", cause, debug.Stack())
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		o.finder, o.err, o.ended = finder, err, time.Now()
+		close(o.done)
+	}()
+	finder, err = openFinder(f.ctx, f.config)
+}
+
+// Find waits for the finder and for a turn at it. Only then does it call ask, so that a live camera can show its newest frame.
+func (f *Finder) Find(ctx context.Context, regular bool, ask func() engine.Query) (engine.Sighting, error) {
+	finder, err := f.open(ctx)
+	if err != nil {
+		return engine.Sighting{}, err
+	}
+	queues := []chan struct{}{f.regular, f.turns}
+	if !regular {
+		queues = queues[1:]
+	}
+	for _, queue := range queues {
+		select {
+		case queue <- struct{}{}:
+			defer func() { <-queue }()
+		case <-ctx.Done():
+			return engine.Sighting{}, ctx.Err()
+		}
+	}
+	return finder.Find(ctx, ask())
+}
+
+// Patrol calls look until ctx is done or it returns false. It rests between calls for as long as look says, and for
+// longer if that spreads the cameras' looks evenly over such an interval.
+func (f *Finder) Patrol(ctx context.Context, look func() (interval time.Duration, again bool)) {
+	count := func(n int) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.patrols += n
+	}
+	count(1)
+	defer count(-1)
+	for {
+		interval, again := look()
+		if !again || !sleep(ctx, interval) {
+			return
+		}
+		f.mu.Lock()
+		wait := max(time.Until(f.next), 0)
+		f.next = time.Now().Add(wait + min(interval, time.Second*time.Duration(f.patrols))/time.Duration(f.patrols))
+		f.mu.Unlock()
+		if !sleep(ctx, wait) {
+			return
+		}
+	}
+}
+
+func sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,32 @@
+package associate
+
+import "image"
+
+func area(r image.Rectangle) float64 { return float64(r.Dx()) * float64(r.Dy()) }
+
+func iou(a, b image.Rectangle) float64 {
+	both := area(a.Intersect(b))
+	return both / max(area(a)+area(b)-both, 1)
+}
+
+// share is how much of a is in b.
+func share(a, b image.Rectangle) float64 { return area(a.Intersect(b)) / max(area(a), 1) }
+
+// filled samples how much of a box an object covers, with its shape stretched over its own box.
+func filled(box image.Rectangle, o Object) float64 {
+	if o.Shape == nil || !box.Overlaps(o.Box) {
+		return share(box, o.Box)
+	}
+	const side = 16
+	on, size := 0, o.Shape.Box.Size()
+	for i := range side * side {
+		p := box.Min.Add(image.Pt((2*(i%side)+1)*box.Dx(), (2*(i/side)+1)*box.Dy()).Div(2 * side))
+		if !p.In(o.Box) {
+			continue
+		}
+		if p = p.Sub(o.Box.Min); o.Shape.Pix[p.Y*size.Y/o.Box.Dy()*size.X+p.X*size.X/o.Box.Dx()] != 0 {
+			on++
+		}
+	}
+	return float64(on) / (side * side)
+}
