@@ -57,7 +57,7 @@ func (g *guard) around(next http.Handler) http.Handler {
 		switch {
 		case !g.ownHost(r):
 			g.foreign.Add(1)
-			return refuse(http.StatusForbidden, "this server is not known as %.100q: to reach it so, start it with --host and that name", hostOf(r.Host))
+			return refuse(http.StatusForbidden, "this server is not known as %.100q: to reach it so, start it with that name in --hosts", hostOf(r.Host))
 		case !ownOrigin(r):
 			g.foreign.Add(1)
 			return refuse(http.StatusForbidden, "requests from other sites' pages are refused")
