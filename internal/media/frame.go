@@ -66,6 +66,14 @@ func (f *Frame) Copy() (*Frame, error) {
 	return newFrame(C.gst_buffer_copy_deep(f.buffer), C.gst_caps_ref(f.caps), C.GST_MAP_READ|C.GST_MAP_WRITE, f.PTS)
 }
 
+// Share returns the same pixels with another owner.
+func (f *Frame) Share() (*Frame, error) {
+	return newFrame(C.gst_buffer_ref(f.buffer), C.gst_caps_ref(f.caps), C.GST_MAP_READ, f.PTS)
+}
+
+// Buffer lends the *GstBuffer.
+func (f *Frame) Buffer() unsafe.Pointer { return unsafe.Pointer(f.buffer) }
+
 // Image returns the picture stretched to a size.
 func (f *Frame) Image(size image.Point) (*image.RGBA, error) {
 	rgb := make([]byte, 3*size.X*size.Y)

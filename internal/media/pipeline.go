@@ -12,6 +12,7 @@ package media
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -26,6 +27,9 @@ import (
 const pollInterval = 20 * time.Millisecond
 
 var missingDecoder = regexp.MustCompile(`Missing decoder: [^(\n]+`)
+
+// Initialize starts GStreamer. Only a caller that registers elements of its own needs to.
+func Initialize() { initialize() }
 
 var initialize = sync.OnceFunc(func() {
 	// Plugins must be scanned in another process: ours would bring a second Go runtime into this one.
@@ -44,6 +48,23 @@ type property struct{ name, text string }
 
 // play builds a pipeline and starts it.
 func play(description string, properties ...property) (*pipeline, error) {
+	p, err := build(description)
+	if err != nil {
+		return nil, err
+	}
+	for _, each := range properties {
+		name, text := C.CString(each.name), C.CString(each.text)
+		C.media_set_text(p.child("io"), name, text)
+		free(name)
+		free(text)
+	}
+	if err := p.start(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func build(description string) (*pipeline, error) {
 	initialize()
 	text := C.CString(description)
 	defer free(text)
@@ -55,20 +76,16 @@ func play(description string, properties ...property) (*pipeline, error) {
 	C.gst_object_ref_sink(C.gpointer(bin))
 	p := &pipeline{bin: bin, bus: C.gst_element_get_bus(bin)}
 	p.app = p.child("app")
-	for _, each := range properties {
-		name, text := C.CString(each.name), C.CString(each.text)
-		C.media_set_text(p.child("io"), name, text)
-		free(name)
-		free(text)
-	}
-	if C.gst_element_set_state(bin, C.GST_STATE_PLAYING) == C.GST_STATE_CHANGE_FAILURE {
-		defer p.close()
-		if err := p.failure(); err != nil {
-			return nil, err
-		}
-		return nil, errors.New("GStreamer could not start")
-	}
 	return p, nil
+}
+
+// start closes a pipeline that cannot play.
+func (p *pipeline) start() error {
+	if C.gst_element_set_state(p.bin, C.GST_STATE_PLAYING) != C.GST_STATE_CHANGE_FAILURE {
+		return nil
+	}
+	defer p.close()
+	return cmp.Or(p.failure(), errors.New("GStreamer could not start"))
 }
 
 // child lends an element, which the pipeline keeps alive.
@@ -88,6 +105,11 @@ func (p *pipeline) await(types C.GstMessageType, timeout time.Duration) (*C.GstM
 		return message, nil
 	}
 	defer C.gst_message_unref(message)
+	return nil, errorOf(message)
+}
+
+// errorOf reads an error message.
+func errorOf(message *C.GstMessage) error {
 	var failure *C.GError
 	var details *C.gchar
 	C.gst_message_parse_error(message, &failure, &details)
@@ -98,7 +120,7 @@ func (p *pipeline) await(types C.GstMessageType, timeout time.Duration) (*C.GstM
 	} else if strings.Contains(text, "reason not-linked") {
 		err = errors.New("there is no video stream")
 	}
-	return nil, err
+	return err
 }
 
 // failure is the next error that the pipeline has posted.

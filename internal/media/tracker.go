@@ -1,0 +1,170 @@
+package media
+
+// #include "tracker.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unsafe"
+
+	"masktrack/internal/gstframe"
+)
+
+// A reader that falls behind loses the oldest frames, and never holds up the camera.
+const tracking = "masktrack name=tracker mode=realtime navigation=false standard-meta=none" +
+	" ! appsink name=app sync=false async=false enable-last-sample=false max-buffers=8 drop=true"
+
+// decodebin, unlike decodebin3, would hold up the pipeline's state changes until its camera had sent a frame.
+var cameraSource = "rtspsrc name=io latency=200 ! application/x-rtp,media=video ! decodebin3 ! videoconvert" +
+	" ! capsfilter name=out caps=\"" + gstframe.Caps + "\""
+
+// A Tracker is one camera's pipeline through the masktrack element, which must have been registered. Its source can be
+// replaced, and its objects stay. It is for one goroutine at a time.
+type Tracker struct {
+	*pipeline
+	element *C.GstElement
+	pad     *C.GstPad
+	source  *C.GstElement // nil while there is none
+}
+
+// OpenTracker starts a pipeline with no source, given the properties of the element and of its sink pad.
+func OpenTracker(element, pad map[string]string) (*Tracker, error) {
+	p, err := build(tracking)
+	if err != nil {
+		return nil, err
+	}
+	t, name := &Tracker{pipeline: p, element: p.child("tracker")}, C.CString("sink_0")
+	defer free(name)
+	t.pad = C.gst_element_get_static_pad(t.element, name)
+	C.gst_object_unref(C.gpointer(t.pad)) // the element keeps it alive
+
+	clock := C.gst_system_clock_obtain() // a source's own would go with it
+	defer C.gst_object_unref(C.gpointer(clock))
+	C.gst_pipeline_use_clock((*C.GstPipeline)(unsafe.Pointer(p.bin)), clock)
+	if err := errors.Join(set(C.gpointer(t.element), element), t.SetPad(pad)); err != nil {
+		p.close()
+		return nil, err
+	}
+	if err := p.start(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// SetPad changes properties of the sink pad.
+func (t *Tracker) SetPad(properties map[string]string) error {
+	return set(C.gpointer(t.pad), properties)
+}
+
+func set(object C.gpointer, properties map[string]string) error {
+	for key, value := range properties {
+		name, text := C.CString(key), C.CString(value)
+		known := C.media_set(object, name, text) != 0
+		free(name)
+		free(text)
+		if !known {
+			return fmt.Errorf("there is no property %q", key)
+		}
+	}
+	return nil
+}
+
+// Connect gives the Tracker a new source. The user and password may be empty. How that went, Next tells.
+func (t *Tracker) Connect(location, user, password string) error {
+	t.Disconnect()
+	text := C.CString(cameraSource)
+	defer free(text)
+	var failure *C.GError
+	source := C.gst_parse_bin_from_description_full(text, 0, nil, C.GST_PARSE_FLAG_FATAL_ERRORS, &failure)
+	if source == nil {
+		return fmt.Errorf("GStreamer lacks a plugin, which scripts/setup installs: %w", take(failure))
+	}
+	t.source = source
+	C.media_attach(t.bin, source, t.pad)
+	properties := map[string]string{"location": location}
+	if user != "" {
+		properties["user-id"], properties["user-pw"] = user, password
+	}
+	if scheme, _, _ := strings.Cut(location, ":"); scheme == "rtsp" || scheme == "rtsps" { // the others name a transport
+		properties["protocols"] = "tcp"
+	}
+	if err := set(C.gpointer(t.child("io")), properties); err != nil {
+		return err
+	}
+	if C.gst_element_set_state(source, C.GST_STATE_PLAYING) == C.GST_STATE_CHANGE_FAILURE {
+		return errors.New("GStreamer could not start the camera's source")
+	}
+	return nil
+}
+
+// Disconnect removes the source, if there is one.
+func (t *Tracker) Disconnect() {
+	if t.source != nil {
+		C.gst_element_set_state(t.source, C.GST_STATE_NULL)
+		C.gst_bin_remove((*C.GstBin)(unsafe.Pointer(t.bin)), t.source)
+		t.source = nil
+	}
+}
+
+// Command passes a line to the element's signal.
+func (t *Tracker) Command(line []byte) {
+	text := C.CString(string(line))
+	defer free(text)
+	C.media_command(t.element, text)
+}
+
+// News is what a Tracker has to tell.
+type News struct {
+	Events   [][]byte // the element's, as JSON
+	Warnings []string // the element's
+	Lost     error    // the source has failed or ended
+	Frame    *Frame   // for the caller to close; no older than the Events say
+}
+
+// Next waits for a frame at most so long. After an error the Tracker can only be closed, but the News is still good.
+func (t *Tracker) Next(timeout time.Duration) (news News, err error) {
+	if sample := C.gst_app_sink_try_pull_sample((*C.GstAppSink)(unsafe.Pointer(t.app)), C.GstClockTime(timeout)); sample != nil {
+		news.Frame, err = frameOf(sample)
+	}
+	for err == nil {
+		message := C.gst_bus_pop(t.bus)
+		if message == nil {
+			break
+		}
+		err = t.read(message, &news)
+		C.gst_message_unref(message)
+	}
+	return news, err
+}
+
+func (t *Tracker) read(message *C.GstMessage, news *News) error {
+	from := func(e *C.GstElement) bool {
+		return e != nil && C.gst_object_has_as_ancestor(message.src, (*C.GstObject)(unsafe.Pointer(e))) != 0
+	}
+	switch kind := message._type; {
+	case from(t.source) && news.Lost != nil:
+	case from(t.source) && kind == C.GST_MESSAGE_APPLICATION:
+		news.Lost = errors.New("the camera closed the stream")
+	case from(t.source) && kind == C.GST_MESSAGE_ERROR:
+		if news.Lost = errorOf(message); C.media_plain_cause(message) != nil {
+			news.Lost = errors.New(C.GoString(C.media_plain_cause(message)))
+		}
+	case kind == C.GST_MESSAGE_ERROR && from(t.bin): // which an earlier source's is not
+		return errorOf(message)
+	case kind == C.GST_MESSAGE_WARNING && from(t.element):
+		var warning *C.GError
+		C.gst_message_parse_warning(message, &warning, nil)
+		news.Warnings = append(news.Warnings, take(warning).Error())
+	case kind == C.GST_MESSAGE_ELEMENT && from(t.element):
+		if line := C.media_event(message); line != nil {
+			news.Events = append(news.Events, []byte(C.GoString(line)))
+		}
+	}
+	return nil
+}
+
+// Close frees the camera's objects. Frames that were handed out stay valid.
+func (t *Tracker) Close() { t.close() }

@@ -1,0 +1,74 @@
+#include "media.h"
+
+/* Sets a property of any type from text. A string is taken as it is, with no unquoting. */
+static inline gboolean
+media_set (gpointer object, const gchar *name, const gchar *text)
+{
+  GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (object), name);
+
+  if (spec == NULL)
+    return FALSE;
+  if (spec->value_type == G_TYPE_STRING)
+    g_object_set (object, name, text, NULL);
+  else
+    gst_util_set_object_arg (object, name, text);
+  return TRUE;
+}
+
+static inline void
+media_command (GstElement *tracker, const gchar *line)
+{
+  g_signal_emit_by_name (tracker, "command", line);
+}
+
+/* The text of one of masktrack's events, or NULL. */
+static inline const gchar *
+media_event (GstMessage *message)
+{
+  return gst_message_has_name (message, "masktrack") ? gst_structure_get_string (gst_message_get_structure (message), "json") : NULL;
+}
+
+/* A source's end would end the camera too, so it becomes an application message. */
+static inline GstPadProbeReturn
+media_divert_end (GstPad *pad, GstPadProbeInfo *info, gpointer source)
+{
+  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) != GST_EVENT_EOS)
+    return GST_PAD_PROBE_OK;
+  gst_element_post_message (source, gst_message_new_application (source, gst_structure_new_empty ("ended")));
+  return GST_PAD_PROBE_DROP;
+}
+
+/* Puts a bin into a pipeline, with its element "out" linked to a pad. */
+static inline void
+media_attach (GstElement *pipeline, GstElement *source, GstPad *sink)
+{
+  GstElement *last = gst_bin_get_by_name (GST_BIN (source), "out");
+  GstPad *inner = gst_element_get_static_pad (last, "src");
+  GstPad *outer = gst_ghost_pad_new ("src", inner);
+
+  gst_pad_add_probe (inner, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, media_divert_end, source, NULL);
+  gst_element_add_pad (source, outer);
+  g_object_set (source, "async-handling", TRUE, NULL);
+  gst_bin_add (GST_BIN (pipeline), source);
+  gst_pad_link (outer, sink);
+  gst_object_unref (inner);
+  gst_object_unref (last);
+}
+
+/* What a failed source's error most often means, in plainer words than GStreamer's; or NULL. */
+static inline const gchar *
+media_plain_cause (GstMessage *message)
+{
+  GError *error;
+  const gchar *cause = NULL;
+
+  gst_message_parse_error (message, &error, NULL);
+  if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
+    cause = "the camera wants another user name or password";
+  else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND))
+    cause = "the camera has no stream at that path";
+  else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ_WRITE))
+    cause = "the camera cannot be reached";
+  g_error_free (error);
+  return cause;
+}
