@@ -89,5 +89,10 @@ linters:
           list-mode: lax
           files: ["${base-path}/cmd/**", "${base-path}/internal/{export,footage,media,picker,track}/**", "!$test"]
           deny:
-            - { pkg: masktrack/element, desc: the tool drives the engine itself }
+            - { pkg: masktrack/element, desc: of the tool only internal/worker runs the elements }
             - { pkg: github.com/go-gst/, desc: the tool reaches GStreamer through internal/media }
+        worker:
+          list-mode: lax
+          files: ["${base-path}/internal/worker/**"]
+          deny:
+            - { pkg: github.com/go-gst/, desc: the worker reaches GStreamer through internal/media }

@@ -6,7 +6,6 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 	"unsafe"
 
@@ -72,8 +71,8 @@ func set(object C.gpointer, properties map[string]string) error {
 	return nil
 }
 
-// Connect gives the Tracker a new source. The user and password may be empty. How that went, Next tells.
-func (t *Tracker) Connect(location, user, password string) error {
+// Connect gives the Tracker a new rtspsrc with these properties. How that went, Next tells.
+func (t *Tracker) Connect(properties map[string]string) error {
 	t.Disconnect()
 	text := C.CString(cameraSource)
 	defer free(text)
@@ -84,13 +83,6 @@ func (t *Tracker) Connect(location, user, password string) error {
 	}
 	t.source = source
 	C.media_attach(t.bin, source, t.pad)
-	properties := map[string]string{"location": location}
-	if user != "" {
-		properties["user-id"], properties["user-pw"] = user, password
-	}
-	if scheme, _, _ := strings.Cut(location, ":"); scheme == "rtsp" || scheme == "rtsps" { // the others name a transport
-		properties["protocols"] = "tcp"
-	}
 	if err := set(C.gpointer(t.child("io")), properties); err != nil {
 		return err
 	}

@@ -1,0 +1,61 @@
+//go:build !nogstreamer
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"golang.org/x/sync/errgroup"
+
+	"masktrack/internal/site"
+	"masktrack/internal/web"
+	"masktrack/internal/worker"
+)
+
+const serveSynopsis = `serve [OPTIONS] [[NAME=]rtsp://ADDRESS]...
+
+Tracks objects on cameras, and serves a page to watch and click on them, and an HTTP API.
+Cameras and their objects are kept in the data folder, and come back at the next start.
+Each option but --config is also a setting of the config file.
+`
+
+func serve(ctx context.Context, args []string, c console) error {
+	o, err := parseServe(args, c)
+	if err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(c.log, nil))
+	o.web.Log, o.site.Log, o.worker.Log = log, log, log
+	o.worker.Engine.Notify = func(text string) { log.Warn(text) }
+	if err := o.run(ctx, c); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (o *serveOptions) run(ctx context.Context, c console) error {
+	server, err := web.Listen(o.web)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	s, err := site.Open(ctx, o.site)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	for _, camera := range o.cameras {
+		if err := worker.Enlist(ctx, s, camera); err != nil {
+			return fmt.Errorf("adding %s: %w", camera.Address, err)
+		}
+	}
+	o.worker.URL = server.URL()
+	w := worker.New(s, o.worker)
+	c.printf("Open %s/\n", server.URL())
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return w.Run(ctx) })
+	group.Go(func() error { return server.Serve(ctx, worker.Front(s), w) })
+	return group.Wait()
+}

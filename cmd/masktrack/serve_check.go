@@ -1,0 +1,115 @@
+//go:build !nogstreamer
+
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"masktrack/engine"
+)
+
+// complete checks the settings, and works out those that follow from others or from the machine.
+func (o *serveOptions) complete() (err error) {
+	o.worker.Engine.NoDownload = !o.allowDownload
+	if name, err := o.check(); err != nil {
+		if line := o.lines[name]; line > 0 {
+			return fmt.Errorf("%s line %d: %s: %w", o.config, line, name, err)
+		}
+		return fmt.Errorf("--%s: %w", name, err)
+	}
+	o.web.Token = cmp.Or(o.web.Token, strings.TrimSpace(os.Getenv(tokenVariable)))
+	if o.worker.Name == "" {
+		if o.worker.Name, err = os.Hostname(); err != nil {
+			return err
+		}
+	}
+	if o.site.Data == "" && o.site.NATS == "" {
+		state := os.Getenv("XDG_STATE_HOME")
+		if state == "" {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return fmt.Errorf("give --data, since %w", err)
+			}
+			state = filepath.Join(home, ".local", "state")
+		}
+		o.site.Data = filepath.Join(state, "masktrack")
+	}
+	o.worker.Properties = map[string]string{}
+	for _, s := range elementSettings {
+		o.worker.Properties[s.name] = o.flags.Lookup(s.name).Value.String()
+	}
+	if o.finder != engine.DefaultFinder {
+		o.worker.Properties["finder"] = o.finder
+	}
+	return nil
+}
+
+// check returns the first setting that is wrong, and why.
+func (o *serveOptions) check() (name string, err error) {
+	e := o.worker.Engine
+	for device := range strings.SplitSeq(e.Device, ",") {
+		c := engine.Config{Device: strings.TrimSpace(device)}
+		if err := c.Check(); err != nil {
+			return "device", err
+		}
+		c.Precision = e.Precision
+		if err := c.Check(); err != nil {
+			return "precision", err
+		}
+	}
+	_, _, listenErr := net.SplitHostPort(o.web.Address)
+	for _, each := range []struct {
+		name string
+		err  error
+	}{
+		{"listen", listenErr},
+		{"token-file", o.readToken()},
+		{"tls-cert", readable(o.web.CertFile)}, {"tls-key", readable(o.web.KeyFile)},
+		{"nats-creds", readable(o.site.Credentials)}, {"nats-ca", readable(o.site.CA)},
+		{"nats-cert", readable(o.site.Cert)}, {"nats-key", readable(o.site.Key)},
+		{"model", engine.Config{Model: e.Model, NoDownload: e.NoDownload}.Check()},
+		{"search", engine.Config{Model: e.Model, Search: e.Search}.Check()},
+		{"input-size", engine.Config{Model: e.Model, Search: e.Search, InputSize: e.InputSize}.Check()},
+		{"finder", engine.FinderConfig{Finder: o.finder}.Check()},
+	} {
+		if each.err != nil {
+			return each.name, each.err
+		}
+	}
+	if e.MaxObjects == 0 {
+		return "max-objects", errors.New("it must be at least 1")
+	} else if t := o.worker.Transport; t != "tcp" && t != "udp" {
+		return "transport", errors.New("use tcp or udp")
+	}
+	return "", nil
+}
+
+func (o *serveOptions) readToken() error {
+	if o.tokenFile == "" {
+		return nil
+	} else if o.web.Token != "" {
+		return errors.New("give a token or a token-file, not both")
+	}
+	text, err := readText(o.tokenFile)
+	if o.web.Token = strings.TrimSpace(string(text)); err == nil && o.web.Token == "" {
+		return fmt.Errorf("%s is empty", o.tokenFile)
+	}
+	return err
+}
+
+func readable(name string) error {
+	if name == "" {
+		return nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}

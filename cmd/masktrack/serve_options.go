@@ -1,0 +1,170 @@
+//go:build !nogstreamer
+
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"masktrack/engine"
+	"masktrack/internal/site"
+	"masktrack/internal/web"
+	"masktrack/internal/worker"
+)
+
+const tokenVariable = "MASKTRACK_TOKEN"
+
+type serveOptions struct {
+	web     web.Options
+	site    site.Options
+	worker  worker.Options
+	cameras []worker.Listed
+
+	flags                     *flag.FlagSet
+	config, tokenFile, finder string
+	allowDownload             bool
+	lines                     map[string]int // of the settings that the config file decides
+}
+
+// An elementSetting is a whole number that goes to the masktrack property of its name.
+type elementSetting struct {
+	name         string
+	value, limit int
+	usage        string
+}
+
+var elementSettings = []elementSetting{
+	{"latency", 200, 10_000, "the `ms` that a frame waits for its own masks"},
+	{"max-age", 5000, 86_400_000, "the `ms` after which masks are too old to show"},
+	{"history", 3000, 600_000, "the `ms` for which a frame can still be clicked on"},
+	{"history-size", 128, 1 << 16, "the most `MiB` that those frames take, for each camera"},
+	{"drop-after", 0, 604_800_000, "drop an object that has been hidden for so many `ms` (default never)"},
+}
+
+func newServeOptions(c console) *serveOptions {
+	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
+	o := &serveOptions{flags: flags, lines: map[string]int{}}
+	flags.StringVar(&o.config, "config", "", "a YAML `file` of settings and cameras")
+	flags.StringVar(&o.web.Address, "listen", web.DefaultAddress, "the `address` of the page and the API; any but a loopback one needs a token")
+	flags.Var((*path)(&o.site.Data), "data", "the `folder` for cameras and objects (default ~/.local/state/masktrack)")
+	flags.StringVar(&o.web.Token, "token", "", "the `secret` that clients must show (default $"+tokenVariable+")")
+	flags.Var((*path)(&o.tokenFile), "token-file", "a `file` that holds the token")
+	flags.Var((*path)(&o.web.CertFile), "tls-cert", "a PEM `file` with the certificate, for HTTPS")
+	flags.Var((*path)(&o.web.KeyFile), "tls-key", "a PEM `file` with its key")
+	flags.Var((*words)(&o.web.Hosts), "hosts", "a `list` of further names by which clients reach this server")
+
+	flags.StringVar(&o.site.NATS, "nats", "", "the `URLs` of a NATS cluster that holds the site, in place of the data folder")
+	flags.Var((*path)(&o.site.Credentials), "nats-creds", "a NATS .creds `file`")
+	flags.Var((*path)(&o.site.CA), "nats-ca", "a PEM `file` with the authority of the NATS servers' certificates")
+	flags.Var((*path)(&o.site.Cert), "nats-cert", "a PEM `file` with a client certificate for NATS")
+	flags.Var((*path)(&o.site.Key), "nats-key", "a PEM `file` with its key")
+	flags.StringVar(&o.worker.Name, "name", "", "this worker's `name` (default the host's)")
+	flags.Var(bounded{&o.worker.Capacity, site.MaxCameras}, "capacity", "take at most `N` cameras (default no limit)")
+	flags.StringVar(&o.web.Advertise, "advertise", "", "the `URL` at which other workers reach this one (default from --listen)")
+
+	e := &o.worker.Engine
+	e.Progress, e.MaxObjects = engine.TerminalProgress(c.log), engine.DefaultMaxObjects
+	flags.StringVar(&e.Model, "model", engine.DefaultModel, "a model's `name`, or a folder")
+	flags.BoolVar(&o.allowDownload, "allow-download", true, "fetch a named model that is not in the cache")
+	flags.StringVar(&e.Device, "device", "auto", "auto, cpu, cuda, cuda:N, openvino or openvino:GPU; or several, with commas")
+	flags.StringVar(&e.Precision, "precision", "auto", "auto, fp32 or fp16")
+	flags.Var(bounded{&e.Threads, 1024}, "threads", "use `N` CPU threads (default all cores)")
+	flags.StringVar(&e.Search, "search", "auto", "auto, whole or near")
+	flags.Var(bounded{&e.InputSize, 2048}, "input-size", "the `side` of the model's picture (default 320 for windows without a GPU, else the model's)")
+	flags.Var(bounded{&e.MaxObjects, 1 << 20}, "max-objects", "track at most `N` objects, over all of this worker's cameras")
+	flags.StringVar(&o.finder, "finder", engine.DefaultFinder, "who finds things by name: builtin, kosmos2@URL, seedx@URL or openai:MODEL@URL")
+	flags.StringVar(&o.worker.Transport, "transport", "tcp", "how cameras send their video: tcp or udp")
+	for _, s := range elementSettings {
+		flags.Var(bounded{new(s.value), s.limit}, s.name, s.usage)
+	}
+	return o
+}
+
+// secretInURL matches all of a URL but its scheme. The flag package quotes a value that it refuses.
+var secretInURL = regexp.MustCompile(`://[^"]*`)
+
+func parseServe(args []string, c console) (*serveOptions, error) {
+	o := newServeOptions(c)
+	operands, err := parseWithOperands(o.flags, args, serveSynopsis, c)
+	if errors.Is(err, flag.ErrHelp) {
+		return nil, err
+	} else if err != nil {
+		return nil, usageError{errors.New(secretInURL.ReplaceAllString(err.Error(), "://…"))}
+	}
+	if o.config != "" {
+		if err := o.readConfig(); err != nil {
+			return nil, usageError{err}
+		}
+	}
+	for i, operand := range operands {
+		if err := o.addOperand(operand); err != nil {
+			return nil, usageError{fmt.Errorf("camera %d of the command line: %w", i+1, err)}
+		}
+	}
+	if err := o.complete(); err != nil {
+		return nil, usageError{err}
+	}
+	return o, nil
+}
+
+func (o *serveOptions) addOperand(text string) (err error) {
+	var camera worker.Listed
+	if name, address, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, ":/") {
+		camera.Name, text = name, address
+	}
+	if camera.Address, err = site.ParseAddress(text); err == nil {
+		return o.add(camera)
+	} else if extension := filepath.Ext(text); extension == ".yaml" || extension == ".yml" {
+		return errors.New("a config file goes after --config")
+	}
+	return err
+}
+
+func (o *serveOptions) add(camera worker.Listed) error {
+	for _, other := range o.cameras {
+		if camera.Name != "" && camera.Name == other.Name {
+			return fmt.Errorf("two cameras are named %q", camera.Name)
+		}
+	}
+	o.cameras = append(o.cameras, camera)
+	camera.Name = cmp.Or(camera.Name, "unnamed")
+	return camera.Validate()
+}
+
+// A path is an option that names a file. In the config file it counts from that file's folder.
+type path string
+
+func (p *path) String() string { return string(*p) }
+
+func (p *path) Set(text string) error {
+	*p = path(text)
+	return nil
+}
+
+// A bounded is a whole number from 0 to a limit.
+type bounded struct {
+	value *int
+	limit int
+}
+
+func (c bounded) String() string {
+	if c.value == nil { // package flag asks the zero value
+		return "0"
+	}
+	return strconv.Itoa(*c.value)
+}
+
+func (c bounded) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 || n > c.limit {
+		return fmt.Errorf("use a whole number from 0 to %d", c.limit)
+	}
+	*c.value = n
+	return nil
+}

@@ -1,0 +1,222 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"masktrack/element"
+	"masktrack/engine/command"
+	"masktrack/internal/media"
+	"masktrack/internal/site"
+)
+
+const (
+	poll   = 50 * time.Millisecond // the longest that a camera with no frames leaves its other work
+	linger = 2 * time.Second       // the longest that a stopping camera waits for new objects' masks
+)
+
+var errNoPicture = errors.New("the camera has no picture at the moment")
+
+// A camera is one pipeline, and the goroutine that stands between it and the site.
+type camera struct {
+	name   string
+	screen screen
+	report atomic.Pointer[report]
+	drops  atomic.Int64
+
+	// The rest belongs to run.
+	handle    *site.Handle
+	address   site.Address
+	log       *slog.Logger
+	tracker   *media.Tracker
+	line      line
+	status    site.Status
+	restoring restoration
+	following bool           // the pad's follow has been set
+	unseen    map[int]string // by id, the names that events have told of and no result has yet
+}
+
+type report struct {
+	command.Report
+	at time.Time
+}
+
+func newCamera(h *site.Handle, o Options) *camera {
+	now := h.Camera()
+	return &camera{
+		name: now.Name, handle: h, address: now.Address, log: o.Log.With("camera", now.Name),
+		line:   line{patience: o.patience, source: sourceProperties(now.Address, o.Transport)},
+		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()}, unseen: map[int]string{},
+	}
+}
+
+// run returns early only if tracking itself fails. The site then runs the camera anew, from its saved objects.
+func (c *camera) run(ctx context.Context, properties map[string]string) {
+	defer c.screen.close()
+	properties["stats-interval"] = "1000"
+	var err error
+	if c.tracker, err = media.OpenTracker(properties, map[string]string{"camera": c.name}); err == nil {
+		defer c.tracker.Close()
+		c.handle.SetStatus(c.status)
+		for ctx.Err() == nil && err == nil {
+			c.keepLine()
+			err = cmp.Or(c.obey(), c.listen())
+		}
+		for end := time.Now().Add(linger); err == nil && len(c.unseen) > 0 && c.status.State == site.Running && time.Now().Before(end); {
+			err = c.listen()
+		}
+	}
+	if err != nil {
+		c.setState(site.Reconnecting, err)
+		c.log.Error("tracking has failed", "error", c.status.Error)
+	}
+}
+
+// keepLine connects when that is due, and gives up a source that is silent.
+func (c *camera) keepLine() {
+	switch now := time.Now(); {
+	case c.line.due(now):
+		c.line.dial(now)
+		if err := c.tracker.Connect(c.line.source); err != nil {
+			c.lose(err)
+		}
+	case c.line.silent(now):
+		c.lose(fmt.Errorf("the camera has sent no frame for %v", c.line.silence))
+	}
+}
+
+func (c *camera) lose(why error) {
+	c.tracker.Disconnect()
+	known := c.status
+	if c.status.Reconnects++; known.State == site.Running {
+		c.drops.Add(1)
+	}
+	wait := c.line.hangUp(time.Now())
+	c.setState(site.Reconnecting, why)
+	if c.status.Error != known.Error { // a camera that is away for a month says so once
+		c.log.Warn("no video", "error", c.status.Error, "retry", wait.Round(100*time.Millisecond))
+	}
+}
+
+func (c *camera) setState(state site.State, why error) {
+	c.status.State, c.status.Error = state, ""
+	if why != nil {
+		c.status.Error = c.address.Scrub(why.Error())
+	}
+	c.handle.SetStatus(c.status)
+}
+
+// obey passes on the site's commands and settings. They wait while objects are being restored, whose ids they could take.
+func (c *camera) obey() error {
+	running := c.status.State == site.Running
+	for !running || c.restoring.done {
+		select {
+		case cmd := <-c.handle.Commands():
+			if running {
+				c.send(cmd)
+			} else { // the element would keep it for a frame that may be hours away
+				c.handle.Event(cmd.Reply(errNoPicture))
+			}
+		case <-c.handle.Changed():
+			if err := c.configure(); err != nil {
+				return err
+			}
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (c *camera) send(cmd command.Command) {
+	line, err := cmd.MarshalJSON()
+	if err != nil {
+		c.handle.Event(cmd.Reply(err))
+		return
+	}
+	c.tracker.Command(line)
+}
+
+func (c *camera) configure() error {
+	s := c.handle.Camera().Settings
+	pad := map[string]string{"priority": strconv.Itoa(max(s.Priority, 1)), "max-rate": strconv.FormatFloat(s.MaxRate, 'f', -1, 64)}
+	if c.following = c.following || s.Follow != "" && c.restoring.done; c.following {
+		pad["follow"] = s.Follow
+	}
+	return c.tracker.SetPad(pad)
+}
+
+// listen waits a moment for what the pipeline has to tell.
+func (c *camera) listen() error {
+	news, err := c.tracker.Next(poll)
+	for _, line := range news.Events {
+		var e command.Event
+		if err := e.UnmarshalJSON(line); err == nil {
+			c.hear(e)
+		}
+	}
+	for _, warning := range news.Warnings {
+		c.log.Warn(c.address.Scrub(warning))
+	}
+	if news.Frame != nil {
+		err = cmp.Or(err, c.see(news.Frame))
+	}
+	if news.Lost != nil && err == nil {
+		c.lose(news.Lost)
+	}
+	return err
+}
+
+func (c *camera) hear(e command.Event) {
+	switch {
+	case e.Type == command.Stats:
+		if e.Report != nil && len(e.Report.Cameras) == 1 {
+			c.report.Store(&report{*e.Report, time.Now()})
+			c.status.Stats = &e.Report.Cameras[0]
+			c.handle.SetStatus(c.status)
+		}
+		return
+	case c.restoring.hear(e):
+		return
+	case e.Type == command.Dropped:
+		delete(c.unseen, e.ID)
+	case e.ID != 0:
+		c.unseen[e.ID] = e.Name
+	}
+	c.handle.Event(e)
+}
+
+// see takes over a frame.
+func (c *camera) see(frame *media.Frame) error {
+	result, err := element.ReadMeta(frame.Buffer())
+	if err != nil {
+		frame.Close()
+		return err
+	}
+	if c.line.hear(time.Now()) && c.status.State != site.Running {
+		c.setState(site.Running, nil)
+		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
+	}
+	if !c.restoring.done {
+		for _, cmd := range c.restoring.see(&result) {
+			c.send(cmd)
+		}
+		if c.restoring.done {
+			err = c.configure()
+		}
+	}
+	for _, o := range result.Objects {
+		if c.unseen[o.ID] == o.Name {
+			delete(c.unseen, o.ID)
+		}
+	}
+	c.handle.Result(result)
+	c.screen.show(frame, result)
+	return err
+}
