@@ -74,7 +74,7 @@ func (l *leaseholder) keep(ctx context.Context) {
 	for failed := false; sleep(ctx, l.site.tick); {
 		err := l.renew(ctx)
 		if err != nil && !failed && ctx.Err() == nil {
-			l.site.log.Warn("cannot renew this worker's lease", "error", err)
+			l.site.log.Warn("cannot renew this worker's lease", "error", unavailable(err))
 		}
 		failed = err != nil
 	}

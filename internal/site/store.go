@@ -18,6 +18,9 @@ import (
 // format is the version of all that is stored. It grows only when an older program would misread something.
 const format = 1
 
+// requestTimeout is for a request that has no deadline of its own. A cluster with no leader gives no answer at all.
+const requestTimeout = 3 * time.Second
+
 const (
 	siteBucket    = "masktrack"
 	objectsBucket = "masktrack_objects"
@@ -76,13 +79,13 @@ type store struct {
 
 // openStore waits for a cluster that has no leader yet.
 func openStore(ctx context.Context, l *link, lease time.Duration, log *slog.Logger) (*store, error) {
-	js, err := jetstream.New(l.control)
+	js, err := jetstream.New(l.control, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
 		return nil, err
 	}
 	s := &store{js: js}
 	for first := true; ; first = false {
-		err := s.open(ctx, l, lease, log)
+		err := s.open(context.WithoutCancel(ctx), l, lease, log) // so that each request has its own timeout
 		api, _ := errors.AsType[*jetstream.APIError](err)
 		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrReconnectBufExceeded) ||
 			errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrBucketExists) ||
@@ -110,8 +113,6 @@ const (
 )
 
 func (s *store) open(ctx context.Context, l *link, lease time.Duration, log *slog.Logger) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
 	replicas := 1
 	if l.control.ConnectedClusterName() != "" {
 		replicas = 3

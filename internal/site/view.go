@@ -85,7 +85,7 @@ func (s *Site) refresh(ctx context.Context) error {
 	}
 	switch {
 	case err != nil && old.err == nil:
-		s.log.Warn("lost NATS", "error", err)
+		s.log.Warn("lost NATS", "error", n.err)
 	case err == nil && old.err != nil:
 		s.log.Info("NATS is back")
 	}

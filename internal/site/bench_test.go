@@ -1,0 +1,111 @@
+package site
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"masktrack/engine/command"
+	"masktrack/engine/enginetest"
+	"masktrack/engine/mask"
+	"masktrack/internal/natstest"
+)
+
+// BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks at 1080p, through a nats-server process, to one
+// subscriber. An iteration is a second.
+func BenchmarkSite(b *testing.B) {
+	const cameras, workers, objects, rate = 1000, 20, 3, 2
+	frames := replay(b, objects)
+	server := natstest.Start(b)
+	open := func() *Site {
+		s := must(Open(b.Context(), Options{NATS: server.URL(), Log: slog.New(slog.DiscardHandler)}))
+		b.Cleanup(s.Close)
+		return s
+	}
+	front := open()
+	for i := range cameras {
+		check(b, front.AddCamera(b.Context(), camera(fmt.Sprint("camera-", i))))
+	}
+	var sites []*Site
+	for range workers {
+		sites = append(sites, open())
+	}
+	began := time.Now()
+	for _, s := range sites {
+		start(b, s, Worker{Capacity: cameras / workers}, func(ctx context.Context, h *Handle) {
+			name := h.Camera().Name
+			stats := &command.CameraReport{Camera: name, Objects: make([]command.ObjectReport, objects)}
+			h.SetStatus(Status{State: Running, Stats: stats})
+			first, _ := strconv.Atoi(strings.TrimPrefix(name, "camera-"))
+			tick := time.NewTicker(time.Second / rate)
+			defer tick.Stop()
+			for n := first; ctx.Err() == nil; n++ {
+				f := frames[n%len(frames)]
+				f.Camera, f.Number, f.UTC = name, int64(n), <-tick.C
+				h.Result(f)
+			}
+		})
+	}
+	await(b, "all cameras to run", func() bool {
+		time.Sleep(100 * time.Millisecond)
+		return !slices.ContainsFunc(front.Cameras(), func(c CameraInfo) bool { return c.State != Running })
+	})
+	placed := time.Since(began)
+
+	client := must(nats.Connect(server.URL()))
+	defer client.Close()
+	must(client.Subscribe(subject("*", Results), func(*nats.Msg) {}))
+	time.Sleep(time.Second)
+	read := func() map[string]float64 {
+		stat := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", server.PID())))))
+		all := map[string]float64{
+			"server-cores": (must(strconv.ParseFloat(stat[13], 64)) + must(strconv.ParseFloat(stat[14], 64))) / 100,
+			"results/s":    float64(client.Stats().InMsgs), "result-B/s": float64(client.Stats().InBytes),
+			"status/s": float64(front.data.Stats().InMsgs), "status-B/s": float64(front.data.Stats().InBytes),
+			"saves/s": float64(must(front.stream(b.Context(), objectsBucket)).CachedInfo().State.LastSeq),
+		}
+		for _, s := range sites {
+			all["requests/s"] += float64(s.control.Stats().OutMsgs)
+		}
+		return all
+	}
+	before := read()
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	for unit, after := range read() {
+		b.ReportMetric((after-before[unit])/b.Elapsed().Seconds(), unit)
+	}
+	for _, bucket := range []string{siteBucket, objectsBucket} {
+		b.ReportMetric(float64(must(front.stream(b.Context(), bucket)).CachedInfo().State.Bytes)/cameras, bucket+"-B/camera")
+	}
+	pages := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", server.PID())))))[1]
+	b.ReportMetric(float64(must(strconv.Atoi(pages))*os.Getpagesize())/1e6, "server-MB")
+	b.ReportMetric(placed.Seconds(), "s-to-place")
+}
+
+// replay returns frames made of the reference masks on DAVIS, stretched to 1080p.
+func replay(b *testing.B, objects int) (frames []mask.Frame) {
+	var all []mask.Object
+	for _, path := range must(filepath.Glob(filepath.Join(enginetest.Shared(b, "reference/1024-mask"), "*.jsonl"))) {
+		all = append(all, slices.Concat(enginetest.ReadObjects(b, path)...)...)
+	}
+	all = slices.DeleteFunc(all, func(o mask.Object) bool { return o.Mask == nil })
+	for some := range slices.Chunk(all[:len(all)/objects*objects], objects) {
+		for i := range some {
+			some[i] = mask.Object{ID: i + 1, Name: fmt.Sprint("person-", i+1), Class: "person", Score: 0.98, Quality: 0.91, Mask: some[i].Mask}
+		}
+		frames = append(frames, mask.Frame{Width: 854, Height: 480, State: mask.Tracked, Objects: some}.Resized(image.Pt(1920, 1080)))
+	}
+	return frames
+}
