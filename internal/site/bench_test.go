@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 )
 
 // BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks at 1080p, through a nats-server process, to one
-// subscriber. An iteration is a second.
+// subscriber. An iteration is a second. Then it kills NATS for longer than a lease.
 func BenchmarkSite(b *testing.B) {
 	const cameras, workers, objects, rate = 1000, 20, 3, 2
 	frames := replay(b, objects)
@@ -40,9 +41,11 @@ func BenchmarkSite(b *testing.B) {
 	for range workers {
 		sites = append(sites, open())
 	}
+	var runs atomic.Int64
 	began := time.Now()
 	for _, s := range sites {
 		start(b, s, Worker{Capacity: cameras / workers}, func(ctx context.Context, h *Handle) {
+			runs.Add(1)
 			name := h.Camera().Name
 			stats := &command.CameraReport{Camera: name, Objects: make([]command.ObjectReport, objects)}
 			h.SetStatus(Status{State: Running, Stats: stats})
@@ -92,6 +95,18 @@ func BenchmarkSite(b *testing.B) {
 	pages := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", server.PID())))))[1]
 	b.ReportMetric(float64(must(strconv.Atoi(pages))*os.Getpagesize())/1e6, "server-MB")
 	b.ReportMetric(placed.Seconds(), "s-to-place")
+
+	client.Close()
+	old := front.Cameras()
+	server.Kill()
+	time.Sleep(front.lease + time.Second)
+	server.Restart()
+	began = time.Now()
+	await(b, "all cameras to be published again", func() bool {
+		return !slices.ContainsFunc(old, func(c CameraInfo) bool { return front.heardEpoch(c.Key) <= c.Epoch })
+	})
+	b.ReportMetric(time.Since(began).Seconds(), "s-to-resume")
+	b.ReportMetric(float64(runs.Load()-cameras), "cameras-moved")
 }
 
 // replay returns frames made of the reference masks on DAVIS, stretched to 1080p.

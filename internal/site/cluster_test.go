@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -198,6 +200,43 @@ func TestTrackingGoesOnThroughARestartOfNATS(t *testing.T) {
 	}
 	if id := seed(t, front, "a", "new", 20); id != 2 {
 		t.Errorf("the next id is %d", id)
+	}
+}
+
+func TestWorkersCarryOnFromAnOlderStore(t *testing.T) {
+	t.Parallel()
+	options, backup := new(server.Options), t.TempDir()
+	srv := serve(t, options)
+	s := open(t, Options{NATS: srv.ClientURL()})
+	w := work(t, s, Worker{})
+	add(t, s, "door")
+	seed(t, s, "door", "van", 10)
+	w.stop()
+	srv.Shutdown()
+	srv.WaitForShutdown()
+	check(t, os.CopyFS(backup, os.DirFS(options.StoreDir)))
+
+	srv = serve(t, options)
+	work(t, s, Worker{})
+	before := nextResult(t, s, "door", func(r result) bool { return r.epoch > 1 && hasObjects(r) })
+	add(t, s, "lost")
+	nextResult(t, s, "lost", func(result) bool { return true })
+
+	// The backup's revisions pass those that the worker knows before it has a look.
+	s.view.looking.Lock()
+	look := sync.OnceFunc(s.view.looking.Unlock)
+	defer look()
+	srv.Shutdown()
+	srv.WaitForShutdown()
+	options.StoreDir = backup
+	serve(t, options)
+	add(t, open(t, Options{NATS: srv.ClientURL()}), "1", "2", "3", "4", "5", "6", "7", "8")
+	look()
+
+	await(t, "the backup's cameras", func() bool { _, err := s.Camera("lost"); return err != nil && len(s.Cameras()) == 9 })
+	after := nextResult(t, s, "door", func(r result) bool { return r.epoch > before.epoch && hasObjects(r) })
+	if !reflect.DeepEqual(after.Objects, before.Objects) {
+		t.Errorf("objects %+v, want %+v", after.Objects, before.Objects)
 	}
 }
 

@@ -109,6 +109,11 @@ func (h *Handle) held() (epoch uint64, ok bool) {
 	return c.Epoch, c.Lease == h.keeper.holder.current()
 }
 
+func (h *Handle) lose() {
+	h.log.Warn("the camera is no longer this worker's")
+	h.stop()
+}
+
 // serve is the camera's time on this worker.
 func (h *Handle) serve() {
 	defer close(h.done)

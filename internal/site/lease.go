@@ -64,7 +64,9 @@ func (l *leaseholder) renew(ctx context.Context) error {
 	revision, err := leases.Create(ctx, leasePrefix+p.lease, value)
 	if err == nil {
 		l.revision = revision
-		l.proof.Store(p)
+		if l.proof.Store(p); l.site.server == nil {
+			l.site.log.Info("joined the site", "worker", l.worker.Name)
+		}
 	}
 	return err
 }

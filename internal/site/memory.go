@@ -68,10 +68,10 @@ func (m *memory) see(f mask.Frame, following bool) {
 	for _, o := range f.Objects {
 		m.use(o.ID)
 		n, noted := m.notes[o.ID]
-		if o.Mask == nil || n.dropped || m.cleared {
+		r := m.objects[o.ID]
+		if o.Mask == nil && r == nil || n.dropped || m.cleared {
 			continue
 		}
-		r := m.objects[o.ID]
 		if r == nil {
 			m.forget(func(r *remembered) bool { return r.Name == o.Name }) // one that could not be restored
 			r = &remembered{Object: Object{ID: o.ID, Followed: following && o.Class != "" && !noted}}
@@ -80,6 +80,9 @@ func (m *memory) see(f mask.Frame, following bool) {
 		if r.Name != o.Name || r.Class != o.Class {
 			r.Name, r.Class = o.Name, o.Class
 			m.changeRoster()
+		}
+		if o.Mask == nil {
+			continue
 		}
 		if o.Quality >= goodQuality {
 			r.good = now

@@ -147,6 +147,22 @@ func TestCamerasChangeAndGo(t *testing.T) {
 	}
 }
 
+func TestADamagedRecordCostsACameraNoObject(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{Data: t.TempDir()})
+	w := work(t, s, Worker{})
+	add(t, s, "door")
+	seed(t, s, "door", "van", 10)
+	h, key := w.handle(t, "door"), cameraPrefix+keyOf("door")
+	whole := must(s.site.Get(t.Context(), key)).Value()
+	must(s.site.Put(t.Context(), key, whole[:len(whole)/2]))
+	<-h.done
+	must(s.site.Put(t.Context(), key, whole))
+	if saved := w.handle(t, "door").Saved(); len(saved.Objects) != 1 {
+		t.Errorf("saved %s", encode(saved))
+	}
+}
+
 func TestOnlyGoodMasksOfLiveObjectsAreRemembered(t *testing.T) {
 	var m memory
 	m.restore(Saved{LastID: 2, Objects: []Object{{ID: 1, Name: "unrestored", Mask: new(square(0).RLE(64, 48))}}})
@@ -158,11 +174,11 @@ func TestOnlyGoodMasksOfLiveObjectsAreRemembered(t *testing.T) {
 	see(object(3, 10, 0.9), object(4, 10, 0.2), object(5, 10, 1))
 	m.hear(command.Event{Type: command.Dropped, ID: 5})
 	see(object(3, 11, 0.2), object(4, 11, 0.2), object(5, 11, 1)) // a frame that was on its way
-	see(mask.Object{ID: 3}, mask.Object{ID: 6})
+	see(mask.Object{ID: 3, Name: "renamed while hidden", Class: "van"}, mask.Object{ID: 6})
 	see()
 	want := Saved{LastID: 6, Objects: []Object{
 		{ID: 1, Name: "unrestored", Mask: new(square(0).RLE(64, 48))},
-		{ID: 3, Name: "d", Class: "van", Followed: true, Mask: new(square(10).RLE(64, 48))},
+		{ID: 3, Name: "renamed while hidden", Class: "van", Followed: true, Mask: new(square(10).RLE(64, 48))},
 		{ID: 4, Name: "e", Class: "van", Mask: new(square(11).RLE(64, 48))},
 	}}
 	if got := m.saved(); !reflect.DeepEqual(got, want) {

@@ -65,9 +65,17 @@ func (s *Site) Workers() []WorkerInfo {
 // hearStatus keeps a status unparsed, since most are never asked for.
 func (s *Site) hearStatus(raw *nats.Msg) {
 	key, m := messageOf(raw)
-	if old, ok := s.statuses.Load(key); !ok || old.(Message).Epoch <= m.Epoch {
+	if s.heardEpoch(key) <= m.Epoch {
 		s.statuses.Store(key, m)
 	}
+}
+
+// heardEpoch returns the highest epoch in which this process has heard of a camera.
+func (s *Site) heardEpoch(key string) uint64 {
+	if m, ok := s.statuses.Load(key); ok {
+		return m.(Message).Epoch
+	}
+	return 0
 }
 
 func (s *Site) status(key string, epoch uint64) Status {

@@ -18,13 +18,15 @@ import (
 type snapshot struct {
 	cameras map[string]stored[cameraRecord] // by key
 	claims  map[string]stored[claim]        // by key
+	removed map[string]bool                 // by key; a camera that is only missing or damaged is not in here
 	workers map[string]member               // by lease
 
-	created time.Time // of the site's bucket
-	read    uint64    // the last of its revisions that is in here
-	at      time.Time // of the last look that succeeded
-	steady  time.Time // since when all looks have
-	err     error
+	created    time.Time // of the site's bucket
+	reconnects uint64    // to NATS, before it was read
+	read       uint64    // the last of its revisions that is in here
+	at         time.Time // of the last look that succeeded
+	steady     time.Time // since when all looks have
+	err        error
 }
 
 // A member is a worker under one lease.
@@ -109,16 +111,18 @@ func (s *Site) readSite(ctx context.Context, n *snapshot) error {
 	if err != nil {
 		return err
 	}
-	info := stream.CachedInfo()
-	if n.read == info.State.LastSeq && n.created.Equal(info.Created) {
+	// A server may come back from a power cut or a backup without its last writes, and use their revisions again.
+	info, reconnects := stream.CachedInfo(), s.control.Stats().Reconnects
+	continues := n.read <= info.State.LastSeq && n.created.Equal(info.Created) && n.reconnects == reconnects
+	if continues && n.read == info.State.LastSeq {
 		return nil
 	}
 	next := *n
-	if n.read < info.State.LastSeq && n.created.Equal(info.Created) {
-		next.cameras, next.claims = maps.Clone(n.cameras), maps.Clone(n.claims)
-	} else { // the first look, or the bucket was restored from a backup
-		next.cameras, next.claims = map[string]stored[cameraRecord]{}, map[string]stored[claim]{}
-		next.created, next.read = info.Created, 0
+	if continues {
+		next.cameras, next.claims, next.removed = maps.Clone(n.cameras), maps.Clone(n.claims), maps.Clone(n.removed)
+	} else {
+		next.cameras, next.claims, next.removed = map[string]stored[cameraRecord]{}, map[string]stored[claim]{}, map[string]bool{}
+		next.created, next.reconnects, next.read = info.Created, reconnects, 0
 	}
 	for next.read < info.State.LastSeq {
 		m, err := within(ctx, s, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
@@ -155,7 +159,8 @@ func (n *snapshot) apply(key string, value []byte, revision uint64) error {
 	if !ok {
 		return nil
 	}
-	if delete(n.cameras, key); len(value) == 0 {
+	delete(n.cameras, key)
+	if n.removed[key] = len(value) == 0; n.removed[key] {
 		return nil
 	}
 	var r cameraRecord

@@ -2,9 +2,12 @@ package site
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // A Runner runs one camera, starting from h.Saved and reporting through h, until ctx is done. It returns once it has
@@ -93,16 +96,19 @@ func (k *keeper) tend(ctx context.Context, now *snapshot, h *Handle, lease strin
 	switch {
 	case h.stopping.Err() != nil:
 	case theirs.revision > mine.revision:
-		h.log.Warn("another worker has taken the camera")
-		h.stop()
-	case !exists || camera.value.Life != h.life:
+		h.lose()
+	case now.removed[h.key] || exists && camera.value.Life != h.life:
 		h.memory.clear()
+		h.stop()
+	case !exists:
 		h.stop()
 	case lease != "" && mine.value.Lease != lease:
 		// Our lease ran out, but if nobody has taken the camera it goes on without a break.
 		h.asked = claim{lease, mine.value.Epoch + 1}
 		if won, err := k.claim(ctx, h.key, h.asked, mine.revision); err == nil {
 			h.tenure.Store(won)
+		} else if errors.Is(err, jetstream.ErrKeyRevisionMismatch) { // it was just taken, or NATS has lost our claim
+			h.lose()
 		}
 	default:
 		h.change(camera.value.camera())
@@ -120,8 +126,9 @@ func (k *keeper) claim(ctx context.Context, key string, c claim, revision uint64
 func (k *keeper) take(ctx context.Context, now *snapshot, key, lease string) {
 	old := now.claims[key]
 	if old.value.Lease != "" {
-		// When NATS has been away all leases have run out, and their workers get time to come back.
-		if k.server == nil && now.at.Sub(now.steady) < k.hold {
+		// When NATS has been away all leases have run out, and their workers get time to come back. A cluster that is
+		// choosing a leader may answer reads meanwhile, so that only our own new lease shows it.
+		if k.server == nil && min(now.at.Sub(now.steady), now.at.Sub(now.workers[lease].since)) < k.hold {
 			return
 		}
 		if _, err := within(ctx, k.Site, func(ctx context.Context) (any, error) {
@@ -130,7 +137,8 @@ func (k *keeper) take(ctx context.Context, now *snapshot, key, lease string) {
 			return
 		}
 	}
-	won, err := k.claim(ctx, key, claim{lease, old.value.Epoch + 1}, old.revision)
+	epoch := max(old.value.Epoch, k.heardEpoch(key)) + 1 // readers would ignore one that a store from a backup gave again
+	won, err := k.claim(ctx, key, claim{lease, epoch}, old.revision)
 	if err != nil {
 		return
 	}
