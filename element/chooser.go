@@ -24,16 +24,21 @@ func (s *choiceSettings) properties() []gstc.Property {
 	}
 }
 
+// unmatchedPatience is on how many frames objects may be left out before an item that matches nothing is reported. A
+// live stream has no end to wait for, and a misspelt name leaves its object in the clear.
+const unmatchedPatience = 50
+
 // A chooser reads the chosen objects of each frame, and warns of what a user would not otherwise notice.
 type chooser struct {
 	settings        choiceSettings
 	objects, except choice.List
 	unmatched       choice.List // those of objects that have matched nothing so far
+	leftOut         int         // frames since then with an object in view that objects does not match
 	warned          bool        // about a meta, since the format was set
 }
 
 // choose returns result with only the chosen objects that are in view.
-func (c *chooser) choose(result mask.Frame, s choiceSettings) (mask.Frame, error) {
+func (c *chooser) choose(e gstc.Element, result mask.Frame, s choiceSettings) (mask.Frame, error) {
 	if s != c.settings {
 		objects, err := choice.Parse(s.objects)
 		if err != nil {
@@ -43,13 +48,27 @@ func (c *chooser) choose(result mask.Frame, s choiceSettings) (mask.Frame, error
 		if err != nil {
 			return result, fmt.Errorf("except: %w", err)
 		}
-		c.settings, c.objects, c.except, c.unmatched = s, objects, except, objects
+		c.settings, c.objects, c.except, c.unmatched, c.leftOut = s, objects, except, objects, 0
 	}
-	c.unmatched = c.unmatched.Unmatched(result.Objects)
+	c.noteUnmatched(e, result.Objects)
 	result.Objects = slices.DeleteFunc(slices.Clone(result.Objects), func(o mask.Object) bool {
 		return o.Mask == nil || len(c.objects) > 0 && !c.objects.Has(o) || c.except.Has(o)
 	})
 	return result, nil
+}
+
+func (c *chooser) noteUnmatched(e gstc.Element, objects []mask.Object) {
+	if c.unmatched = c.unmatched.Unmatched(objects); len(c.unmatched) == 0 {
+		return
+	}
+	i := slices.IndexFunc(objects, func(o mask.Object) bool { return o.Mask != nil && !c.objects.Has(o) })
+	if i < 0 {
+		return
+	}
+	if c.leftOut++; c.leftOut == unmatchedPatience {
+		e.Warn(gstc.CauseSettings, fmt.Sprintf("objects: nothing has matched %v so far, and the object named %.80q, of class %.80q, is left out",
+			c.unmatched, objects[i].Name, objects[i].Class))
+	}
 }
 
 // read returns a buffer's result, or the zero Frame if it has none that fits a picture of that size. The first time, a
@@ -77,7 +96,7 @@ func (c *chooser) follow(e gstc.Element, event gstc.Event) {
 	case gstc.EventCaps:
 		c.warned = false
 	case gstc.EventEOS:
-		if len(c.unmatched) > 0 {
+		if len(c.unmatched) > 0 && c.leftOut < unmatchedPatience {
 			e.Warn(gstc.CauseSettings, fmt.Sprintf("objects: nothing in the stream matched %v", c.unmatched))
 		}
 	}

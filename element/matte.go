@@ -126,7 +126,7 @@ func (m *matteMaker) chain(video gstc.Buffer) gstc.Flow {
 		outcome = "the matte is all white"
 	}
 	result := m.chooser.read(m.element, video, m.video.Size(), true, outcome)
-	chosen, err := m.chooser.choose(result, s.choice)
+	chosen, err := m.chooser.choose(m.element, result, s.choice)
 	if err != nil {
 		return m.fail(video, err)
 	}

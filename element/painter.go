@@ -97,7 +97,7 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 	} else if hides {
 		outcome = "nothing is hidden"
 	}
-	result, err := p.chooser.choose(p.chooser.read(p.element, buffer, size, hides, outcome), s.choice)
+	result, err := p.chooser.choose(p.element, p.chooser.read(p.element, buffer, size, hides, outcome), s.choice)
 	if err != nil {
 		return err
 	}

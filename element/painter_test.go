@@ -68,6 +68,44 @@ func TestMaskoverlayChoosesObjects(t *testing.T) {
 	wantText(t, p.Failure(), "except", "id:ann", "whole number")
 }
 
+func TestAMisspeltNameIsReportedOnAStreamWithNoEnd(t *testing.T) {
+	for _, filter := range []string{"maskoverlay style=blur", "maskmatte"} {
+		p := launch(t, "%s ! identity name=writer ! %s name=f objects=van,Person ! fakesink", video(-1), filter)
+		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, scene) })
+		frames := record(p.Element("f").Pad("src"), gsttest.Buffer.Times)
+		p.Start(gsttest.Playing)
+		p.Await("frames", func() bool { return frames.len() > 2*unmatchedPatience })
+		if want := `objects: nothing has matched "Person" so far, and the object named "ann", of class "person", is left out`; warnings(p) != want {
+			t.Errorf("%s warns %q", filter, warnings(p))
+		}
+		p.SetState(gsttest.Null)
+	}
+}
+
+// An application may write the meta itself. What it leaves out must not pass for a frame with nothing to hide.
+func TestAnIncompleteMetaFailsClosed(t *testing.T) {
+	for want, damage := range map[string]func(gstc.Structure){
+		"has no count": func(s gstc.Structure) { s.SetInt64("count", 4) },
+		"no count":     func(s gstc.Structure) { s.SetInt("count", -1) },
+		"is visible, but has no mask": func(s gstc.Structure) {
+			o, _ := s.Structure("object-3")
+			o.SetBool("visible", true)
+		},
+	} {
+		p := carrying(t, scene, "maskoverlay name=o style=blackout ! fakesink name=sink")
+		p.Element("o").Pad("sink").OnBuffer(func(b gsttest.Buffer) {
+			s, _ := b.Meta(meta.Name)
+			damage(s)
+		})
+		frames := record(p.Element("sink").Pad("sink"), gsttest.Buffer.Bytes)
+		p.Run()
+		if black := bytes.Count(frames.all()[0][:64*48], []byte{16}); black != 64*48 {
+			t.Errorf("%s: only %d pixels are hidden", want, black)
+		}
+		wantText(t, warnings(p), want)
+	}
+}
+
 func TestMaskoverlayFailsClosed(t *testing.T) {
 	whole := image.Rect(0, 0, 64, 48)
 	for name, test := range map[string]struct {

@@ -63,9 +63,15 @@ func (s Structure) SetInt(field string, v int) { C.gstc_set_int(s.p, literal(fie
 
 // Int gets a gint.
 func (s Structure) Int(field string) int {
+	v, _ := s.LookupInt(field)
+	return v
+}
+
+// LookupInt gets a gint, and reports whether there is one.
+func (s Structure) LookupInt(field string) (int, bool) {
 	var v C.gint
-	C.gst_structure_get_int(s.p, literal(field), &v)
-	return int(v)
+	ok := C.gst_structure_get_int(s.p, literal(field), &v) != 0
+	return int(v), ok
 }
 
 // SetInt64 sets a gint64.

@@ -107,7 +107,11 @@ func Read(b gstc.Buffer) (mask.Frame, error) {
 			return mask.Frame{}, fmt.Errorf("%s: utc: %w", Name, err)
 		}
 	}
-	for i := range s.Int("count") {
+	count, ok := s.LookupInt("count")
+	if !ok || count < 0 {
+		return mask.Frame{}, fmt.Errorf("%s has no count of its objects, as a gint", Name)
+	}
+	for i := range count {
 		o, err := readObject(s, objectField(i), image.Rect(0, 0, f.Width, f.Height))
 		if err != nil {
 			return mask.Frame{}, fmt.Errorf("%s: %s: %w", Name, objectField(i), err)
@@ -128,6 +132,9 @@ func readObject(parent gstc.Structure, field string, bounds image.Rectangle) (ma
 		Score: float32(s.Float("score")), Quality: float32(s.Float("quality")),
 	}
 	if !s.Has("mask") {
+		if s.Bool("visible") {
+			return mask.Object{}, errors.New("it is visible, but has no mask")
+		}
 		return o, nil
 	}
 	m := &mask.Mask{Pix: s.Bytes("mask"), Area: s.Int("area")}
