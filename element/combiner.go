@@ -140,6 +140,7 @@ func (c *combiner) event(event gstc.Event) bool {
 	case gstc.EventFlushStop:
 		c.setFlowing(true)
 	case gstc.EventEOS:
+		c.warnIfUnmatched()
 		c.remote.end()
 	}
 	return c.sink.ForwardEvent(event)

@@ -95,6 +95,14 @@ func TestCombineAlignsARecordingThatBeganLate(t *testing.T) {
 	p, frames := combine(t, 3, strings.Join(madeUpLines(23)[20:], ""), "align=start")
 	p.Run()
 	wantWhose(t, frames, "20 21 22")
+	if warnings(p) != "" {
+		t.Error(warnings(p))
+	}
+
+	p, frames = combine(t, 3, strings.Join(madeUpLines(23)[20:], ""), "")
+	p.Run()
+	wantWhose(t, frames, "- - -")
+	wantText(t, warnings(p), "no line had the time of any frame", "align=start")
 }
 
 func TestCombineScalesMasksOrRefusesThem(t *testing.T) {
@@ -153,6 +161,24 @@ func TestCombineNeverStalls(t *testing.T) {
 	p.Start(gsttest.Playing)
 	p.Await("a frame to wait", func() bool { return arrived.len() > 0 })
 	p.SetState(gsttest.Null)
+}
+
+func TestCombineSaysWhenLinesDoNotCome(t *testing.T) {
+	picture := gsttest.Capture(t, video(1), 0)
+	for live, want := range map[bool]string{false: "frame 0 did not come within stall-timeout", true: "for 10s no frame's line"} {
+		p := launch(t, "appsrc name=video format=time is-live=%t caps=%q ! maskcombine name=c latency=1 stall-timeout=1 ! fakesink "+
+			"appsrc format=time ! c.lines", live, picture.Caps)
+		p.Start(gsttest.Playing)
+		for range 400 { // with no times, each counts as 1/30 s
+			b := gsttest.NewBuffer(t, picture.Bytes())
+			p.Element("video").Push(b)
+		}
+		p.Element("video").End()
+		p.Finish()
+		if wantText(t, warnings(p), want); len(p.Messages(gsttest.Warning)) != 1 {
+			t.Errorf("live=%t warns %q", live, warnings(p))
+		}
+	}
 }
 
 func TestCombineAfterLossyRTPInOnePipeline(t *testing.T) {

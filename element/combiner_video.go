@@ -11,9 +11,9 @@ import (
 	"masktrack/engine/mask"
 )
 
-// roughPatience is how long lines may be matched only roughly before the user is told. Senders report their clocks
-// within it.
-const roughPatience = 10 * time.Second
+// livePatience is how long live lines may be missing, or matched only roughly, before the user is told. Senders start,
+// and report their clocks, within it.
+const livePatience = 10 * time.Second
 
 // videoState is what a combiner knows of its video.
 type videoState struct {
@@ -22,9 +22,11 @@ type videoState struct {
 	last    match.Frame
 	origin  time.Duration // the first stream time
 
-	stalled   bool        // a frame has waited in vain,
-	stalledOn *match.Line // and this was the newest line then
+	stalled   bool          // a frame has waited in vain,
+	stalledOn *match.Line   // and this was the newest line then
+	lateFor   time.Duration // how long a stretch of frames has
 	roughFor  time.Duration
+	matched   bool // some frame has had a line that may be its own
 	complaint complaint
 }
 
@@ -88,6 +90,8 @@ func (c *combiner) chain(buffer gstc.Buffer) gstc.Flow {
 	if m.Line == nil {
 		result.Camera = settings.camera
 	}
+	v.matched = v.matched || m.Own() || m.Rough()
+	c.noteLate(frame)
 	c.noteRough(m, frame)
 	c.count(result.State)
 	c.remote.show(frame.Running, result, m.Line != nil)
@@ -138,12 +142,39 @@ func (c *combiner) unlessStalled(patience time.Duration) time.Duration {
 	return patience
 }
 
-func (c *combiner) noteRough(m match.Match, frame match.Frame) {
-	v := &c.video
-	if !m.Rough() || v.roughFor >= roughPatience {
+// noteLate tells the user once of each stretch of frames that leave before their lines have come.
+func (c *combiner) noteLate(frame match.Frame) {
+	v, before := &c.video, c.video.lateFor
+	if !v.stalled || !c.lines.pad.IsLinked() {
+		v.lateFor = 0
 		return
 	}
-	if v.roughFor += frame.Interval; v.roughFor >= roughPatience {
+	v.lateFor += frame.Interval
+	if l := c.upstream.Load(); l != nil && l.Live {
+		if before < livePatience && v.lateFor >= livePatience {
+			c.element.Warn(gstc.CauseStream, fmt.Sprintf("for %v no frame's line has come in time: "+
+				"the lines have stopped, or latency is too short", livePatience))
+		}
+	} else if before == 0 {
+		v.complaint.post(c.element, fmt.Sprintf("the line of frame %d did not come within stall-timeout, so frames leave without "+
+			"their own masks; stall-timeout=0 waits for ever", frame.Number))
+	}
+}
+
+// warnIfUnmatched is for the end of the video.
+func (c *combiner) warnIfUnmatched() {
+	if v := &c.video; !v.matched && v.last.Number >= 0 && c.lines.queue.Newest() != nil {
+		c.element.Warn(gstc.CauseStream, "no line had the time of any frame: they are of another video, or "+
+			"of a live recording that needs align=start")
+	}
+}
+
+func (c *combiner) noteRough(m match.Match, frame match.Frame) {
+	v := &c.video
+	if !m.Rough() || v.roughFor >= livePatience {
+		return
+	}
+	if v.roughFor += frame.Interval; v.roughFor >= livePatience {
 		c.element.Warn(gstc.CauseStream, "the video and the lines share no clock, so masks may be a few frames off, and are "+
 			"held, not tracked: set add-reference-timestamp-meta=true on rtspsrc or rtpbin")
 	}

@@ -63,6 +63,9 @@ type Match struct {
 	fit
 }
 
+// Own reports whether the line is the frame's own.
+func (m Match) Own() bool { return m.sure }
+
 // Rough reports whether the line may well be the frame's own, but the clocks cannot show it.
 func (m Match) Rough() bool { return m.rough && m.gap.Abs() <= m.frame.Interval/2 }
 
@@ -82,6 +85,9 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 		f = later(f, -m.gap, m.frame.Interval)
 		if m.rough {
 			f.Age += roughAge
+		}
+		if decoded.State == mask.Held && decoded.Age <= 0 {
+			f.Age = 0 // it is still not known
 		}
 	}
 	if f.State == mask.Stale || !m.sure && m.gap.Abs() > maxAge {

@@ -118,6 +118,28 @@ func TestLiveLinesAreBounded(t *testing.T) {
 	}
 }
 
+func TestAQueueThatIsFullOfLaterLinesHoldsUpNoFrame(t *testing.T) {
+	q := new(Queue)
+	for n := range maxLines - 1 {
+		q.Add(line(t, text(n+10)))
+	}
+	q.Add(line(t, text(0))) // as where two files have been joined
+	m, settled := q.Find(impatient(), Frame{Stamp{Running: NoTime, Stream: time.Hour + interval}, interval})
+	if !settled || m.Line.Number != 0 {
+		t.Errorf("got %+v, settled: %t", m, settled)
+	}
+}
+
+func TestMasksOfUnknownAgeStaySo(t *testing.T) {
+	held := line(t, bytes.Replace(text(0), []byte(`"tracked"`), []byte(`"held"`), 1))
+	for _, f := range []fit{{gap: -interval}, {rough: true}} {
+		got, err := Match{held, Frame{Interval: interval}, f}.Result(size, time.Second)
+		if err != nil || got.State != mask.Held || got.Age != 0 {
+			t.Errorf("with %+v, got %+v, %v", f, got, err)
+		}
+	}
+}
+
 func TestBadLinesMakeStaleFrames(t *testing.T) {
 	for want, edit := range map[string][2]string{
 		`state is "lost"`:     {`"tracked"`, `"lost"`},

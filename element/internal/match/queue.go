@@ -29,7 +29,7 @@ type Queue struct {
 func (q *Queue) Add(l *Line) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for !q.closed && (len(q.lines) >= maxLines || q.bytes >= maxBytes) {
+	for !q.closed && q.full() {
 		if l.Live {
 			q.bytes -= q.lines[0].size
 			q.lines = slices.Delete(q.lines, 0, 1)
@@ -44,6 +44,8 @@ func (q *Queue) Add(l *Line) bool {
 	q.announce()
 	return true
 }
+
+func (q *Queue) full() bool { return len(q.lines) >= maxLines || q.bytes >= maxBytes }
 
 // SetEnded says whether the lines have ended, so that no frame need wait.
 func (q *Queue) SetEnded(ended bool) {
@@ -78,7 +80,7 @@ func (q *Queue) Newest() *Line {
 }
 
 // Find returns a frame's best line, and forgets older ones. It waits until the frame's own line or a later one has
-// come, or the lines have ended. If ctx ends first, it returns the best so far, and false.
+// come, or no more can. If ctx ends first, it returns the best so far, and false.
 func (q *Queue) Find(ctx context.Context, f Frame) (m Match, settled bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -86,7 +88,8 @@ func (q *Queue) Find(ctx context.Context, f Frame) (m Match, settled bool) {
 		if m = (Match{frame: f}); !q.suspect {
 			m = q.best(f)
 			q.forgetBefore(m)
-			if m.sure || q.ended || q.newest != nil && compare(q.newest, f).gap >= 0 {
+			// A queue that is still full has later lines, whichever came last, and has no room for another.
+			if m.sure || q.ended || q.full() || q.newest != nil && compare(q.newest, f).gap >= 0 {
 				return m, true
 			}
 		}

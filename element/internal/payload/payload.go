@@ -5,6 +5,7 @@ package payload
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 
 	"github.com/pion/rtp"
 
@@ -68,6 +69,7 @@ func (p place) plus(n int) place { return place{p.ssrc, p.sequence + uint16(n)} 
 type piece struct {
 	place
 	timestamp uint32
+	sum       uint32 // of the payload
 	last      bool   // it has the marker bit
 	payload   []byte // nil once used or given up; the piece stays, so that a duplicate is known
 }
@@ -93,9 +95,12 @@ func (j *Joiner) Add(data []byte) ([]byte, error) {
 	if packet.Version != 2 {
 		return nil, errors.New("a packet is not RTP version 2")
 	}
-	p := &piece{place{packet.SSRC, packet.SequenceNumber}, packet.Timestamp, packet.Marker, append([]byte{}, packet.Payload...)}
+	p := &piece{
+		place{packet.SSRC, packet.SequenceNumber}, packet.Timestamp, crc32.ChecksumIEEE(packet.Payload), packet.Marker,
+		append([]byte{}, packet.Payload...),
+	}
 	if known := j.pieces[p.place]; known != nil {
-		if known.timestamp == p.timestamp {
+		if known.timestamp == p.timestamp && known.sum == p.sum {
 			return nil, nil
 		}
 		*j = *j.format.NewJoiner() // the sender has started again, and old pieces must not pass for new ones

@@ -123,6 +123,18 @@ func TestAnOldPieceNeverFillsANewHole(t *testing.T) {
 	}
 }
 
+func TestASenderThatStartsAgainWithTheSameNumbersIsHeard(t *testing.T) {
+	for _, f := range formats {
+		j := f.NewJoiner()
+		for n := range 3 {
+			want := message(n, 9)
+			if got := receive(t, j, new(sender).send(t, f, want, 100)...); len(got) != 1 || got[0] != string(want) {
+				t.Errorf("%s: run %d gives %q", f.Encoding, n, got)
+			}
+		}
+	}
+}
+
 func TestADamagedLineIsNeverGiven(t *testing.T) {
 	random, m := rand.New(rand.NewPCG(5, 5)), message(1, 9)
 	for range 2000 {
