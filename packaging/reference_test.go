@@ -14,6 +14,10 @@ func TestTheReferenceIsWhatThePluginSays(t *testing.T) {
 	run(t, enginetest.Root(t), "scripts/reference", "--check")
 }
 
+func TestTheReferenceHasWhatAnElementSetsInItsBaseClass(t *testing.T) {
+	wantText(t, "the reference", read(t, enginetest.Root(t), "docs/reference.md"), "| `max-reorder` | integer, from 0 | 0 |")
+}
+
 func TestAnOutdatedReferenceIsNoticed(t *testing.T) {
 	root, copied := enginetest.Root(t), t.TempDir()
 	run(t, root, "cp", "--recursive", "scripts", "docs", copied)

@@ -26,6 +26,7 @@ A property that is set *before start* is read on the way from READY to PAUSED.
 """
 
 TYPE_NAMES = {"gchararray": "string", "gboolean": "boolean", "gdouble": "number", "gfloat": "number"}
+WRITABLE = GObject.ParamFlags.WRITABLE
 NO_LIMIT = 2**31 - 1  # and above
 
 
@@ -63,8 +64,9 @@ def values(spec: GObject.ParamSpec) -> str:
     return f"{name}, from {number(spec.minimum)}" + (f" to {number(spec.maximum)}" if spec.maximum < NO_LIMIT else "")
 
 
-def default(spec: GObject.ParamSpec) -> str:
-    match value := spec.default_value:
+def default(spec: GObject.ParamSpec, fresh: Gst.Element | None) -> str:
+    """A new element has the last word, since it may set a property of its base class."""
+    match value := fresh.get_property(spec.name) if fresh and spec.flags & WRITABLE else spec.default_value:
         case None | "":
             return ""
         case _ if choices(spec):
@@ -77,7 +79,7 @@ def default(spec: GObject.ParamSpec) -> str:
 
 
 def when(spec: GObject.ParamSpec) -> str:
-    if not spec.flags & GObject.ParamFlags.WRITABLE:
+    if not spec.flags & WRITABLE:
         return "read-only"
     return "before start" if spec.flags & Gst.PARAM_MUTABLE_READY else "any time"
 
@@ -86,10 +88,10 @@ def meaning(spec: GObject.ParamSpec) -> str:
     return "<br>".join([prose(spec.blurb), *(f"`{c.value_nick}`: {prose(c.value_name)}" for c in choices(spec))])
 
 
-def properties(heading: str, gtype: GObject.GType, base: GObject.GType) -> Iterator[str]:
+def properties(heading: str, gtype: GObject.GType, base: GObject.GType, fresh: Gst.Element | None = None) -> Iterator[str]:
     """Leaves out those that every element, or every pad, has."""
     specs = sorted((s for s in GObject.list_properties(gtype) if not base.is_a(s.owner_type)), key=lambda s: s.name)
-    rows = ([f"`{s.name}`", values(s), default(s), when(s), meaning(s)] for s in specs)
+    rows = ([f"`{s.name}`", values(s), default(s, fresh), when(s), meaning(s)] for s in specs)
     yield from table([heading, "Values", "Default", "Set", "Meaning"], rows)
 
 
@@ -125,7 +127,7 @@ def describe(factory: Gst.ElementFactory) -> Iterator[str]:
     pads = ([f"`{t.name_template}`", t.direction.value_nick, t.presence.value_nick] for t in templates)
     yield from table(["Pad", "Direction", "Presence"], pads)
     yield caps(templates)
-    yield from properties("Property", factory.get_element_type(), Gst.Element.__gtype__)
+    yield from properties("Property", factory.get_element_type(), Gst.Element.__gtype__, element)
     for template in templates:
         if template.props.gtype != GObject.TYPE_NONE:
             yield from properties(f"Property of `{template.name_template}`", template.props.gtype, Gst.Pad.__gtype__)
