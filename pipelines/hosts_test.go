@@ -126,8 +126,8 @@ func TestHosts(t *testing.T) {
 
 			h.tell("add gate %s no-such-source", hostSeed)
 			h.tell("remove gate")
-			h.tell(`{"op":"seed","camera":"door","name":"cat","box":[100,10,150,60]}`)
-			h.await(" cat ")
+			h.tell(`{"op":"seed","camera":"door","name":"猫","box":[100,10,150,60]}`)
+			h.await(" 猫 ")
 
 			h.visit(r, want)
 			h.tell("remove door")

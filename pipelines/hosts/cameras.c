@@ -35,7 +35,7 @@ print_object (const gchar *camera, gint64 frame, const GstStructure *object)
   const guint8 *pixels = g_bytes_get_data (g_value_get_boxed (gst_structure_get_value (object, "mask")), &size);
   for (gsize i = 0; i < size; i++)
     area += pixels[i] != 0;
-  g_print ("%s %" G_GINT64_FORMAT " %s %d %d %d %d %d\n", camera, frame, gst_structure_get_string (object, "name"),
+  printf ("%s %" G_GINT64_FORMAT " %s %d %d %d %d %d\n", camera, frame, gst_structure_get_string (object, "name"),
       edges[0], edges[1], edges[2], edges[3], area);
 }
 
@@ -65,7 +65,7 @@ add_camera (const gchar *name, const gchar *seed, const gchar *description)
   GstElement *source = gst_parse_bin_from_description_full (text, FALSE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
 
   if (!source) {
-    g_printerr ("%s: %s\n", name, error->message);
+    fprintf (stderr, "%s: %s\n", name, error->message);
     return;
   }
   g_autoptr (GstElement) out = gst_bin_get_by_name (GST_BIN (source), "out");
@@ -118,7 +118,7 @@ obey (const gchar *line)
   else if (count == 2 && g_str_equal (words[0], "remove") && camera)
     remove_camera (words[1], camera);
   else if (count > 0)
-    g_printerr ("expected add NEW-CAMERA SEED SOURCE, remove CAMERA or a JSON command: %s\n", line);
+    fprintf (stderr, "expected add NEW-CAMERA SEED SOURCE, remove CAMERA or a JSON command: %s\n", line);
 }
 
 /* Prints errors and warnings, among which are refused commands, until main says to stop. */
@@ -136,7 +136,7 @@ print_faults (gpointer bus)
       gst_message_parse_error (message, &fault, NULL);
     else
       gst_message_parse_warning (message, &fault, NULL);
-    g_printerr ("%s: %s\n", GST_MESSAGE_SRC_NAME (message), fault->message);
+    fprintf (stderr, "%s: %s\n", GST_MESSAGE_SRC_NAME (message), fault->message);
   }
 }
 
@@ -147,11 +147,12 @@ main (int argc, char **argv)
   char *line = NULL;
   size_t room = 0;
 
+  setlinebuf (stdout);
   gst_init (&argc, &argv);
   argv[0] = "masktrack";
   tracker = gst_parse_launchv ((const gchar **) argv, &error);
   if (error) {
-    g_printerr ("%s\n", error->message);
+    fprintf (stderr, "%s\n", error->message);
     return 1;
   }
   cameras = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
