@@ -20,6 +20,7 @@ type fake struct {
 	url      string
 	health   Health
 	cameras  []Camera
+	added    NewCamera // the latest
 	frame    int64
 	objects  []mask.Object
 	refusal  error // of every command
@@ -83,7 +84,7 @@ func (f *fake) AddCamera(_ context.Context, n NewCamera) (Camera, error) {
 		return Camera{}, ErrExists
 	}
 	c := Camera{Name: n.Name, Follow: n.Follow, State: Running, Worker: f.Health().Worker}
-	f.with(func() { f.cameras = append(f.cameras, c) })
+	f.with(func() { f.cameras, f.added = append(f.cameras, c), n })
 	return c, nil
 }
 

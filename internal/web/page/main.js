@@ -2,7 +2,7 @@
 // share a browser's six, and a restart of the server needs no recovery.
 
 import { call, setToken, token } from "./api.js";
-import { askForCamera, askForToken } from "./dialogs.js";
+import { askForCameras, askForToken } from "./dialogs.js";
 import { $, arrange, counted, setText } from "./dom.js";
 import { feed } from "./feed.js";
 import { choose, chosen, startRenaming } from "./panel.js";
@@ -32,12 +32,19 @@ function enlarge(tile, enlarged = !tile.element.classList.contains("enlarged")) 
   tile.element.scrollIntoView({ block: "nearest" });
 }
 
+function showPanel(shown) {
+  $("#show-panel").ariaPressed = shown;
+  localStorage.setItem("panel", shown);
+  layOut();
+  return $("#panel");
+}
+
 function key(tile, event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const act = {
     e: () => enlarge(tile),
-    p: () => $("#panel").focus(),
-    f2: startRenaming,
+    p: () => showPanel(true).focus(),
+    f2: () => showPanel(true) && startRenaming(),
     delete: () => tile.selection && tile.drop(tile.selection),
     escape: () => (tile.selection ? tile.select(0) : enlarge(tile, false)),
   }[event.key.toLowerCase()];
@@ -73,7 +80,7 @@ function show(cameras) {
   for (const camera of cameras) tiles.get(camera.name).camera = camera;
   arrange(wall, [...tiles.values()].map((tile) => tile.element));
   choose(tiles.get(justAdded) ?? tiles.get(chosen()?.name) ?? tiles.values().next().value ?? null);
-  wall.hidden = $("#filter").hidden = $("#columns").hidden = tiles.size === 0;
+  wall.hidden = $("#filter").hidden = $("#columns").hidden = $("#show-panel").hidden = tiles.size === 0;
   $("#empty").hidden = tiles.size > 0;
   layOut();
   if (tiles.has(justAdded)) {
@@ -101,12 +108,14 @@ async function poll() {
   }
 }
 
-$("#add").onclick = $("#add-first").onclick = () => askForCamera(({ name }) => (justAdded = name));
+$("#add").onclick = $("#add-first").onclick = () => askForCameras(({ name }) => (justAdded = name));
 $("#sign-out").onclick = () => {
   setToken(null);
   location.reload();
 };
 $("#panel").addEventListener("keydown", ({ key }) => key === "Escape" && chosen().canvas.focus());
+$("#show-panel").ariaPressed = localStorage.getItem("panel") ?? true;
+$("#show-panel").onclick = () => showPanel($("#show-panel").ariaPressed !== "true");
 $("#filter").oninput = layOut;
 $("#columns").value = localStorage.getItem("columns") ?? "";
 $("#columns").onchange = () => {

@@ -1,7 +1,7 @@
 // One camera on the wall.
 
 import { command } from "./api.js";
-import { $, attempt, clone, counted, setText } from "./dom.js";
+import { $, attempt, clone, counted, notify, setText } from "./dom.js";
 import { draw } from "./draw.js";
 import { Gestures } from "./gestures.js";
 import { covers } from "./masks.js";
@@ -12,6 +12,7 @@ const states = {
   reconnecting: ["Reconnecting", "The stream was lost. Trying again…"],
 };
 const frozenAfter = 3000; // milliseconds with no new picture
+const lateAfter = 1000; // milliseconds by which masks are older than their picture
 
 export class Tile {
   element = clone("#tile");
@@ -21,7 +22,7 @@ export class Tile {
   result = null;
   fault = ""; // why no pictures come
   selected = 0; // an object's id
-  marks = new Set(); // prompts that await their replies
+  marks = new Set(); // prompts that await their replies, or then their masks
   gestures = new Gestures(this);
   inView = false;
   #shownAt = 0;
@@ -53,6 +54,9 @@ export class Tile {
     this.picture?.close();
     Object.assign(this, { picture, result, fault: "" });
     this.#shownAt = performance.now();
+    for (const mark of this.marks) {
+      if ("frame" in mark && (result?.state !== "held" || result.tracked_frame > mark.frame)) this.marks.delete(mark);
+    }
     this.element.dataset.frame = result?.frame ?? "";
     this.refresh();
   }
@@ -64,6 +68,7 @@ export class Tile {
     else if (!this.result) trouble = "Waiting for a picture…";
     else if (performance.now() - this.#shownAt > frozenAfter) [state, trouble] = ["Frozen", "No new pictures are coming"];
     else if (this.result.state === "stale") state = "No masks";
+    else if (this.objects.length && this.camera.mask_age_ms >= lateAfter) state = `Masks ${(this.camera.mask_age_ms / 1000).toFixed(0)} s late`;
     setText($(".state", this.element), state);
     $(".state", this.element).classList.toggle("good", state === "Live");
     setText($(".trouble", this.element), trouble);
@@ -98,17 +103,20 @@ export class Tile {
   async prompt(tool, { from, to }, result = this.result) {
     const [x, y] = from;
     if (!to && (x < 0 || y < 0 || x >= result.width || y >= result.height)) return;
+    // A camera that has moved to another worker counts its frames anew, so an old picture's number means nothing.
+    if (this.camera.state !== "running" || this.fault) return notify(`${this.name} is not live, so its picture cannot be clicked on.`, true);
     const under = !to && this.objectAt(from, result);
     if (tool === "track" && under) return this.select(under.id);
 
     const mark = { from, to, off: tool === "cut" && !to };
-    const where = to ? { box: [...from, ...to] } : { points: [from], labels: [mark.off ? 0 : 1] };
+    const where = to ? { box: [Math.min, Math.max].flatMap((pick) => [pick(x, to[0]), pick(y, to[1])]) } : { points: [from], labels: [mark.off ? 0 : 1] };
     // A cut is for what lies under it. With no name, the tracker chooses the object.
     const chosen = this.selection, elsewhere = mark.off && under && !(chosen?.mask && covers(chosen.mask, from));
     const what = tool === "track" ? { op: "seed" } : { op: "refine", name: (elsewhere ? under : chosen)?.name };
     this.marks.add(mark);
     const reply = await this.send(tool === "track" ? "track that" : "correct that", { ...what, ...where, frame: result.frame });
-    this.marks.delete(mark);
+    if (reply) mark.frame = reply.frame ?? result.frame;
+    else this.marks.delete(mark);
     this.select(reply?.id ?? this.selected);
   }
 
