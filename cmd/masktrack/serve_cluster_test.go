@@ -357,7 +357,9 @@ func (c *cluster) call(w *clusterWorker, method, path string, body any) string {
 func (c *cluster) add(w *clusterWorker, camera string) {
 	c.tb.Helper()
 	c.call(w, "POST", "/api/cameras", map[string]string{"name": camera, "address": c.stream})
-	w.Await(camera+" to run", func() bool { return strings.Contains(c.call(w, "GET", "/api/cameras/"+camera, nil), `"state":"running"`) })
+	w.Await(camera+" to run", func() bool {
+		return strings.Contains(c.call(w, "GET", "/api/cameras/"+camera, nil), `"state":"running"`)
+	})
 }
 
 func (c *cluster) command(w *clusterWorker, cmd command.Command) (reply command.Event) {

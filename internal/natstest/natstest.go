@@ -2,9 +2,11 @@
 package natstest
 
 import (
+	"net"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,22 +15,50 @@ import (
 
 // A Server is a NATS server that a test can kill and bring back.
 type Server struct {
-	tb        testing.TB
-	dir, port string
-	cmd       *exec.Cmd
-	process   *proctest.Process
+	tb      testing.TB
+	args    []string
+	port    string
+	cmd     *exec.Cmd
+	process *proctest.Process
 }
 
 // Start builds the version that go.mod names, and starts it on a free port. It ends with the test.
 func Start(tb testing.TB) *Server {
 	tb.Helper()
-	s := &Server{tb: tb, dir: tb.TempDir(), port: "-1"}
-	build := exec.Command("go", "build", "-ldflags=-s", "-o", filepath.Join(s.dir, "nats-server"), "github.com/nats-io/nats-server/v2")
-	if out, err := build.CombinedOutput(); err != nil {
+	return StartCluster(tb, 1)[0]
+}
+
+// StartCluster is Start for n servers, which form a cluster if there are several. Each is named by its index.
+func StartCluster(tb testing.TB, n int) (servers []*Server) {
+	tb.Helper()
+	program := filepath.Join(tb.TempDir(), "nats-server")
+	if out, err := exec.Command("go", "build", "-ldflags=-s", "-o", program, "github.com/nats-io/nats-server/v2").CombinedOutput(); err != nil {
 		tb.Fatalf("building nats-server: %v\n%s", err, out)
 	}
-	s.Restart()
-	return s
+	routes := Routes(tb, n)
+	for i, route := range routes {
+		s := &Server{tb: tb, port: "-1", args: []string{program, "-js", "-sd", tb.TempDir(), "-a", "127.0.0.1", "-n", strconv.Itoa(i)}}
+		if n > 1 {
+			s.args = append(s.args, "--cluster_name", "test", "--cluster", route, "--routes", strings.Join(routes, ","))
+		}
+		s.Restart()
+		servers = append(servers, s)
+	}
+	return servers
+}
+
+// Routes returns the URLs of n free ports, since the servers of a cluster must know each other's beforehand.
+func Routes(tb testing.TB, n int) (urls []string) {
+	tb.Helper()
+	for range n {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			tb.Fatal(err)
+		}
+		defer l.Close()
+		urls = append(urls, "nats://"+l.Addr().String())
+	}
+	return urls
 }
 
 var listening = regexp.MustCompile(`client connections on 127\.0\.0\.1:(\d+)`)
@@ -39,7 +69,7 @@ func (s *Server) Restart() {
 	if s.process != nil {
 		s.Kill()
 	}
-	s.cmd = exec.Command(filepath.Join(s.dir, "nats-server"), "-js", "-sd", s.dir, "-a", "127.0.0.1", "-p", s.port)
+	s.cmd = exec.Command(s.args[0], append([]string{"-p", s.port}, s.args[1:]...)...)
 	s.process = proctest.Start(s.tb, s.cmd)
 	s.process.Await("nats-server to listen", func() bool { return strings.Contains(s.process.Output(), "Server is ready") })
 	s.port = listening.FindStringSubmatch(s.process.Output())[1]

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -22,14 +24,23 @@ import (
 	"masktrack/internal/natstest"
 )
 
-// BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks at 1080p, through a nats-server process, to one
-// subscriber. An iteration is a second. Then it kills NATS for longer than a lease.
+// BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks at 1080p, through nats-server processes, to one
+// subscriber. An iteration is a second. Then it kills the server that leads the leases, and restarts it if it is alone.
 func BenchmarkSite(b *testing.B) {
-	const cameras, workers, objects, rate = 1000, 20, 3, 2
+	for _, n := range []int{1, 3} {
+		b.Run(fmt.Sprint("servers=", n), func(b *testing.B) { benchmarkSite(b, natstest.StartCluster(b, n)) })
+	}
+}
+
+func benchmarkSite(b *testing.B, servers []*natstest.Server) {
+	const cameras, workers, objects, rate = 1000, 20, 3, 1
 	frames := replay(b, objects)
-	server := natstest.Start(b)
+	var urls []string
+	for _, s := range servers {
+		urls = append(urls, s.URL())
+	}
 	open := func() *Site {
-		s := must(Open(b.Context(), Options{NATS: server.URL(), Log: slog.New(slog.DiscardHandler)}))
+		s := must(Open(b.Context(), Options{NATS: strings.Join(urls, ","), Log: slog.New(slog.DiscardHandler)}))
 		b.Cleanup(s.Close)
 		return s
 	}
@@ -65,21 +76,24 @@ func BenchmarkSite(b *testing.B) {
 	})
 	placed := time.Since(began)
 
-	client := must(nats.Connect(server.URL()))
+	client := must(nats.Connect(strings.Join(urls, ","), nats.MaxReconnects(-1), nats.ReconnectWait(retryWait)))
 	defer client.Close()
-	must(client.Subscribe(subject("*", Results), func(*nats.Msg) {}))
+	var heard sync.Map // when each subject last had a result
+	must(client.Subscribe(subject("*", Results), func(m *nats.Msg) { heard.Store(m.Subject, time.Now()) }))
 	time.Sleep(time.Second)
 	read := func() map[string]float64 {
-		stat := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", server.PID())))))
 		all := map[string]float64{
-			"server-cores": (must(strconv.ParseFloat(stat[13], 64)) + must(strconv.ParseFloat(stat[14], 64))) / 100,
-			"results/s":    float64(client.Stats().InMsgs), "result-B/s": float64(client.Stats().InBytes),
+			"results/s": float64(client.Stats().InMsgs), "result-B/s": float64(client.Stats().InBytes),
 			"status/s": float64(front.data.Stats().InMsgs), "status-B/s": float64(front.data.Stats().InBytes),
 			"saves/s": float64(must(front.stream(b.Context(), objectsBucket)).CachedInfo().State.LastSeq),
 		}
 		for _, s := range sites {
 			all["requests/s"] += float64(s.control.Stats().OutMsgs)
 		}
+		for _, s := range servers {
+			all["server-cores"] += procField(s, "stat", 13)/100 + procField(s, "stat", 14)/100
+		}
+		all["worker-cores"] = ownSeconds()
 		return all
 	}
 	before := read()
@@ -92,21 +106,41 @@ func BenchmarkSite(b *testing.B) {
 	for _, bucket := range []string{siteBucket, objectsBucket} {
 		b.ReportMetric(float64(must(front.stream(b.Context(), bucket)).CachedInfo().State.Bytes)/cameras, bucket+"-B/camera")
 	}
-	pages := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", server.PID())))))[1]
-	b.ReportMetric(float64(must(strconv.Atoi(pages))*os.Getpagesize())/1e6, "server-MB")
+	leader := servers[0]
+	if len(servers) > 1 {
+		leader = servers[must(strconv.Atoi(must(front.stream(b.Context(), leasesBucket)).CachedInfo().Cluster.Leader))]
+	}
+	b.ReportMetric(procField(leader, "statm", 1)*float64(os.Getpagesize())/1e6, "server-MB")
 	b.ReportMetric(placed.Seconds(), "s-to-place")
 
-	client.Close()
-	old := front.Cameras()
-	server.Kill()
-	time.Sleep(front.lease + time.Second)
-	server.Restart()
+	leader.Kill()
 	began = time.Now()
+	if time.Sleep(front.lease); len(servers) == 1 {
+		began = time.Now()
+		leader.Restart()
+	}
+	lapsed := time.Now()
 	await(b, "all cameras to be published again", func() bool {
-		return !slices.ContainsFunc(old, func(c CameraInfo) bool { return front.heardEpoch(c.Key) <= c.Epoch })
+		n := 0
+		for _, at := range heard.Range {
+			if at.(time.Time).After(lapsed) {
+				n++
+			}
+		}
+		return n == cameras
 	})
 	b.ReportMetric(time.Since(began).Seconds(), "s-to-resume")
 	b.ReportMetric(float64(runs.Load()-cameras), "cameras-moved")
+}
+
+func procField(s *natstest.Server, file string, index int) float64 {
+	return must(strconv.ParseFloat(strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/%s", s.PID(), file)))))[index], 64))
+}
+
+func ownSeconds() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // its arguments are valid
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 // replay returns frames made of the reference masks on DAVIS, stretched to 1080p.

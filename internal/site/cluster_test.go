@@ -3,10 +3,10 @@ package site
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"masktrack/engine/command"
+	"masktrack/internal/natstest"
 )
 
 func TestCamerasAreSharedByCapacity(t *testing.T) {
@@ -242,18 +243,12 @@ func TestWorkersCarryOnFromAnOlderStore(t *testing.T) {
 
 func TestAClusterKeepsThreeCopies(t *testing.T) {
 	t.Parallel()
-	var ports []int
-	var routes, urls []string
-	for range 3 {
-		l := must(net.Listen("tcp", "127.0.0.1:0"))
-		ports, routes = append(ports, l.Addr().(*net.TCPAddr).Port), append(routes, "nats://"+l.Addr().String())
-		l.Close()
-	}
-	servers := map[string]*server.Server{}
-	for _, port := range ports {
+	var urls []string
+	servers, routes := map[string]*server.Server{}, server.RoutesFromStr(strings.Join(natstest.Routes(t, 3), ","))
+	for _, route := range routes {
 		s := serve(t, &server.Options{
-			ServerName: fmt.Sprint(port), Routes: server.RoutesFromStr(strings.Join(routes, ",")),
-			Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port},
+			ServerName: route.Port(), Routes: routes,
+			Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: must(strconv.Atoi(route.Port()))},
 		})
 		servers[s.Name()], urls = s, append(urls, s.ClientURL())
 	}
