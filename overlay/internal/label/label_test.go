@@ -2,6 +2,7 @@ package label
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -100,17 +101,33 @@ func TestACutLeavesMarksWithTheirLetter(t *testing.T) {
 	}
 }
 
+func checkLabel(t *testing.T, name string) {
+	l := Label{ID: 1, Name: name, Size: 12, MaxWidth: 200}
+	for _, fonts := range []fonts{builtinFonts(), systemFonts()} {
+		text, _ := l.text(fonts)
+		if size := l.render(text, fonts).Rect.Size(); size.X < 2 || size.X%2+size.Y%2 != 0 || size.Y > 30 {
+			t.Errorf("%q is %v", name, size)
+		}
+	}
+}
+
+// Random bytes seldom spell the characters that steer direction and shaping.
+func TestAnyMixOfDirectionsAndMarksIsDrawn(t *testing.T) {
+	alphabet := []rune("a1 ()[]-.,%\nאب٣कि्犬🐕\u0301\u00ad\u061c\u200b\u200d\u200e\u200f\ufe0f" +
+		"\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+	random := rand.New(rand.NewPCG(7, 7))
+	for range 300 {
+		name := make([]rune, random.IntN(16))
+		for i := range name {
+			name[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		checkLabel(t, string(name))
+	}
+}
+
 func FuzzLabel(f *testing.F) {
 	for _, name := range []string{"", "\u202eab\u2067", "\u200d", "\xff\x00", "(א 1) [a", "\u0301", "🐕\ufe0f"} {
 		f.Add(name)
 	}
-	f.Fuzz(func(t *testing.T, name string) {
-		l := Label{ID: 1, Name: name, Size: 12, MaxWidth: 200}
-		for _, fonts := range []fonts{builtinFonts(), systemFonts()} {
-			text, _ := l.text(fonts)
-			if size := l.render(text, fonts).Rect.Size(); size.X < 2 || size.X%2+size.Y%2 != 0 || size.Y > 30 {
-				t.Errorf("%q is %v", name, size)
-			}
-		}
-	})
+	f.Fuzz(checkLabel)
 }
