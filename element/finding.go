@@ -88,7 +88,8 @@ func (in *intake) finding(s trackSettings, pad padSettings, p pace) follow.Findi
 func detectionsOn(buffer gstc.Buffer) (detections []engine.Detection) {
 	for _, d := range meta.Foreign(buffer) {
 		box := [4]float64{float64(d.Box.Min.X), float64(d.Box.Min.Y), float64(d.Box.Max.X), float64(d.Box.Max.Y)}
-		detections = append(detections, engine.Detection{Class: strings.ToValidUTF8(d.Class, "\uFFFD"), Box: box, Confidence: d.Confidence})
+		class := fmt.Sprintf("%.256s", strings.ToValidUTF8(d.Class, "\uFFFD")) // a seed must be able to carry it
+		detections = append(detections, engine.Detection{Class: class, Box: box, Confidence: d.Confidence})
 	}
 	return detections
 }

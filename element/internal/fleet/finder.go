@@ -143,12 +143,16 @@ func (f *Finder) Find(ctx context.Context, regular bool, ask func() engine.Query
 			return engine.Sighting{}, ctx.Err()
 		}
 	}
-	return finder.Find(ctx, ask())
+	q := ask()
+	if ctx.Err() != nil {
+		return engine.Sighting{}, ctx.Err()
+	}
+	return finder.Find(ctx, q)
 }
 
-// Patrol calls look until ctx is done or it returns false. It rests between calls for as long as look says, and for
+// Patrol calls look until ctx is done. It rests between calls for as long as look says, and for
 // longer if that spreads the cameras' looks evenly over such an interval.
-func (f *Finder) Patrol(ctx context.Context, look func() (interval time.Duration, again bool)) {
+func (f *Finder) Patrol(ctx context.Context, look func() (rest time.Duration)) {
 	count := func(n int) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
@@ -157,8 +161,8 @@ func (f *Finder) Patrol(ctx context.Context, look func() (interval time.Duration
 	count(1)
 	defer count(-1)
 	for {
-		interval, again := look()
-		if !again || !sleep(ctx, interval) {
+		interval := look()
+		if !sleep(ctx, interval) {
 			return
 		}
 		f.mu.Lock()

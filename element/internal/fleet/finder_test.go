@@ -71,12 +71,12 @@ func TestCamerasThatStartTogetherSpreadTheirLooks(t *testing.T) {
 		var cameras sync.WaitGroup
 		for range 8 {
 			cameras.Go(func() {
-				f.Patrol(ctx, func() (time.Duration, bool) {
-					_, err := f.Find(ctx, true, func() engine.Query {
+				f.Patrol(ctx, func() time.Duration {
+					_, _ = f.Find(ctx, true, func() engine.Query {
 						times = append(times, time.Now())
 						return nothing()
 					})
-					return time.Second, err == nil
+					return time.Second
 				})
 			})
 		}

@@ -16,7 +16,7 @@ import (
 // A Finder is a *fleet.Finder.
 type Finder interface {
 	Find(ctx context.Context, regular bool, ask func() engine.Query) (engine.Sighting, error)
-	Patrol(ctx context.Context, look func() (interval time.Duration, again bool))
+	Patrol(ctx context.Context, look func() (rest time.Duration))
 }
 
 // Finding says what a camera looks for, and who is asked.
@@ -37,11 +37,12 @@ type watch struct {
 	asked   time.Duration // when the last regular look was due
 	askedOf view
 	seen    view  // that of the last regular look to have been taken in
-	failing bool  // the latest has failed
+	failing bool  // one has failed since
 	pending *shot // the newest with detections of its own that are not yet on the agenda
 
-	patrolling bool
-	trips      []*trip
+	beat      beat // of the patrol, if there is one
+	endPatrol context.CancelFunc
+	trips     []*trip
 }
 
 // A view is what makes one regular look stand in for another.
@@ -52,12 +53,10 @@ type view struct {
 
 func (s *shot) view() view { return view{s.take, strings.Join(s.finding.Follow, ",")} }
 
-// blind reports whether people may be in view on a frame with nobody having looked, so that its masks say nothing.
+// blind reports whether people may be in view on a frame with nobody having looked, so that its masks say nothing. A
+// finder that has answered and then fails does not take the tracked objects with it.
 func (w *watch) blind(s *shot, objects int) bool {
-	if w.failing {
-		return s.finding.patrols() && objects == 0
-	}
-	return s.finding.patrols() && w.seen != s.view()
+	return s.finding.patrols() && (w.seen != s.view() || w.failing && objects == 0)
 }
 
 // plan decides whether a frame that is being offered is looked at.
@@ -70,10 +69,8 @@ func (f *Follower) plan(s *shot) {
 		s.look = len(s.Detections) > 0 || due && w.pending == nil && !f.empty
 	case !realtime:
 		s.look = due && s.finding.patrols()
-	case s.finding.patrols() && !w.patrolling && !f.stopped:
-		w.patrolling = true
-		f.scouts.Go(func() { s.finding.Finder.Patrol(f.ctx, f.patrol) })
 	}
+	f.keepPatrol(s)
 	if s.look {
 		w.asked, w.askedOf = s.Elapsed, s.view()
 	}
@@ -154,24 +151,20 @@ func (f *Follower) consult(s *step) (commands []command.Command, refusals []comm
 		}
 	}
 	if s.regular {
-		look, err := s.ask(s.ctx, nil)
-		if err == nil {
+		if look, err := s.ask(s.ctx, nil); err == nil {
 			s.looks = append(s.looks, look)
-		}
-		if s.ctx.Err() == nil {
-			f.noteOutcome(err)
+		} else if s.ctx.Err() == nil {
+			f.noteFailure(err)
 		}
 	}
 	return commands, refusals
 }
 
-// noteOutcome warns of the first of a run of failed looks.
-func (f *Follower) noteOutcome(err error) {
+// noteFailure warns of the first of a run of failed looks.
+func (f *Follower) noteFailure(err error) {
 	f.mu.Lock()
-	first := err != nil && !f.watch.failing
-	if f.watch.failing = err != nil; first {
-		f.watch.seen = view{}
-	}
+	first := !f.watch.failing
+	f.watch.failing = true
 	f.mu.Unlock()
 	if first {
 		f.host.Warn(fmt.Errorf("camera %q picks up no new objects until its finder answers: %w", f.name, err))

@@ -30,6 +30,9 @@ func finding(base Settings, takes time.Duration, from byte, follow ...string) (S
 
 func (f *finder) Find(ctx context.Context, _ bool, ask func() engine.Query) (seen engine.Sighting, err error) {
 	q, rgb := ask(), make([]byte, 3)
+	if ctx.Err() != nil {
+		return seen, ctx.Err()
+	}
 	select {
 	case <-time.After(f.takes):
 	case <-ctx.Done():
@@ -44,12 +47,9 @@ func (f *finder) Find(ctx context.Context, _ bool, ask func() engine.Query) (see
 	return seen, nil
 }
 
-func (f *finder) Patrol(ctx context.Context, look func() (time.Duration, bool)) {
+func (f *finder) Patrol(ctx context.Context, look func() time.Duration) {
 	for ctx.Err() == nil {
-		rest, again := look()
-		if !again {
-			return
-		}
+		rest := look()
 		select {
 		case <-time.After(rest + ms):
 		case <-ctx.Done():
@@ -105,7 +105,41 @@ func TestLiveFramesAreStaleUntilFollowHasLookedAndWhileItCannot(t *testing.T) {
 		r.want("warnings", fmt.Sprint(r.warnings), `[camera "door" picks up no new objects until its finder answers: no route]`)
 		r.next.Fresh = true
 		r.sendUntil(72)
-		r.want("after a flush", r.states(60, 72), "sssssssssTTT")
+		r.want("after a flush", r.states(60, 72), "ssssTTTTTTTT")
+	})
+}
+
+func TestALiveCameraLooksAtOnceWhenFollowOrItsIntervalChanges(t *testing.T) {
+	settings, f := finding(live, period+ms, 255, "cat")
+	settings.Interval = time.Hour
+	play(t, settings, ms, func(r *rig) {
+		r.sendUntil(5)
+		r.settings.Follow = []string{"dog"}
+		r.sendUntil(10)
+		r.settings.Interval = 4 * period
+		r.sendUntil(19)
+		r.settings.Follow = nil
+		r.sendUntil(40)
+		r.want("the finder's frames", f.shown(), "[0 5 10 15]")
+		r.want("states", r.states(0, 20), "ssTTTssTTTTTTTTTTTTT")
+	})
+}
+
+func TestAFinderThatFailsHidesSeededObjectsOnlyIfItHasNeverAnswered(t *testing.T) {
+	settings, f := finding(live, period+ms, 255, "cat")
+	settings.Interval = time.Hour
+	f.down.Store(true)
+	play(t, settings, ms, func(r *rig) {
+		r.send(seed("a"))
+		r.sendUntil(100)
+		f.down.Store(false)
+		r.sendUntil(140)
+		r.want("at the start", r.states(0, 100), strings.Repeat("s", 100))
+		f.down.Store(true)
+		r.settings.Interval = 4 * period
+		r.sendUntil(160)
+		r.want("later", r.states(135, 160), strings.Repeat("T", 25))
+		r.want("warnings", fmt.Sprint(len(r.warnings)), "2")
 	})
 }
 

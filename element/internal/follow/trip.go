@@ -13,6 +13,7 @@ import (
 const (
 	maxTrips     = 16 // finds that a live camera has open at once
 	maxWaypoints = 6
+	retryWithin  = 5 * time.Second // after a regular look that has failed, however rare they are
 )
 
 // A trip is a live camera's look, which goes on beside its tracking. It keeps a few of the frames that pass meanwhile,
@@ -45,10 +46,9 @@ func (t *trip) pass(s *shot) {
 }
 
 // setOut lists a trip. The lock must be held.
-func (f *Follower) setOut() (context.Context, *trip) {
+func (f *Follower) setOut(ctx context.Context) (context.Context, *trip) {
 	t := &trip{done: make(chan struct{}), gap: minStride}
-	var ctx context.Context
-	ctx, t.cancel = context.WithCancelCause(f.ctx)
+	ctx, t.cancel = context.WithCancelCause(ctx)
 	f.watch.trips = append(f.watch.trips, t)
 	return ctx, t
 }
@@ -74,7 +74,7 @@ func (f *Follower) send(s *shot, c command.Command) error {
 	if len(f.watch.trips)+f.agenda.answers() >= maxTrips {
 		return fmt.Errorf("the camera already has the limit of %d looks open", maxTrips)
 	}
-	ctx, t := f.setOut()
+	ctx, t := f.setOut(f.ctx)
 	t.from, s.kept = s, true
 	f.scouts.Go(func() {
 		defer close(t.done)
@@ -86,37 +86,59 @@ func (f *Follower) send(s *shot, c command.Command) error {
 	return nil
 }
 
+// A beat is what a live camera's regular looks are for, and how often they come.
+type beat struct {
+	view
+	interval time.Duration
+}
+
+// keepPatrol starts the regular looks afresh when their beat changes, so that the camera is not blind for the rest of
+// an interval. The lock must be held.
+func (f *Follower) keepPatrol(s *shot) {
+	w, finder := &f.watch, s.finding.Finder
+	var wanted beat
+	if f.settings.Realtime && s.finding.patrols() && !f.stopped {
+		wanted = beat{s.view(), max(s.finding.Interval, minStride)}
+	}
+	if wanted == w.beat {
+		return
+	}
+	if w.endPatrol != nil {
+		w.endPatrol()
+	}
+	if w.beat, w.endPatrol = wanted, nil; wanted != (beat{}) {
+		var ctx context.Context
+		ctx, w.endPatrol = context.WithCancel(f.ctx)
+		f.scouts.Go(func() { finder.Patrol(ctx, func() time.Duration { return f.patrol(ctx, finder, wanted) }) })
+	}
+}
+
 // patrol takes one of a live camera's regular looks, at the frame that is newest when its turn comes.
-func (f *Follower) patrol() (interval time.Duration, again bool) {
+func (f *Follower) patrol(ctx context.Context, finder Finder, b beat) (rest time.Duration) {
 	f.mu.Lock()
-	w, settings, newest := &f.watch, f.settings, f.history.newest()
-	interval = max(settings.Interval, minStride)
-	if w.patrolling = settings.Realtime && settings.patrols() && !f.stopped; !w.patrolling {
+	if f.history.newest().looked || f.agenda.answers() > 0 { // the camera is silent, or the model is behind
 		f.mu.Unlock()
-		return 0, false
+		return minStride
 	}
-	if newest.looked || f.agenda.answers() > 0 { // the camera is silent, or the model is behind
-		f.mu.Unlock()
-		return minStride, true
-	}
-	ctx, t := f.setOut()
+	ctx, t := f.setOut(ctx)
 	f.mu.Unlock()
 	defer close(t.done)
 
-	seen, err := settings.Finder.Find(ctx, true, func() engine.Query {
+	seen, err := finder.Find(ctx, true, func() engine.Query {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		t.from = f.history.newest()
-		t.from.kept, t.from.looked = true, true
-		q := t.from.query(nil)
-		if len(q.Phrases) == 0 { // follow was cleared meanwhile
+		if t.from = f.history.newest(); t.from.view() != b.view {
 			t.cancel(nil)
+			return engine.Query{}
 		}
-		return q
+		t.from.kept, t.from.looked = true, true
+		return t.from.query(nil)
 	})
-	if ctx.Err() == nil {
-		f.noteOutcome(err)
+	if err != nil && ctx.Err() == nil {
+		f.noteFailure(err)
 	}
-	_ = f.comeBack(ctx, t, engine.Look{Sighting: seen}, err) // noted above
-	return interval, true
+	if f.comeBack(ctx, t, engine.Look{Sighting: seen}, err) != nil {
+		return min(b.interval, retryWithin)
+	}
+	return b.interval
 }

@@ -167,7 +167,7 @@ func (f *Follower) conclude(s *step) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if s.err == nil && slices.ContainsFunc(s.looks, func(l engine.Look) bool { return l.Command == nil }) {
-		f.watch.seen = s.view()
+		f.watch.seen, f.watch.failing = s.view(), false
 	}
 	if len(s.looks) > 0 && len(s.Frame.Objects) > 0 && (s.late || len(s.waypoints) > 0) {
 		f.agenda.catchUp(s.errand)
