@@ -57,7 +57,7 @@ type Result struct {
 	Events []command.Event // a reply to each command, and what happened to the objects
 
 	// These concern the Looks that answer no command.
-	Started []int // the ids of the objects that they have started or corrected
+	Started []int // the ids of the objects that they have started or corrected, and of theirs that have reappeared
 	Full    error // ErrFull, if something was left out for lack of a slot
 }
 

@@ -65,6 +65,8 @@ func parseFinder(text string) (n finderName, err error) {
 	case n.kind == DefaultFinder && n.address == "":
 	case n.kind == DefaultFinder:
 		return n, errors.New("finder builtin takes no address")
+	case n.kind == "upstream":
+		return n, errors.New("finder upstream is only for the masktrack element, and takes no model or address")
 	case n.kind != "kosmos2" && n.kind != "seedx" && n.kind != "openai":
 		return n, fmt.Errorf("finder %.40q is unknown: use %s", n.kind, finderForms)
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":

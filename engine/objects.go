@@ -64,7 +64,7 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 	case o.Op == command.Rename:
 		seeded, err = c.rename(o.Name, o.To)
 	case o.Op == command.Find:
-		err = errors.New("find needs a finder, which the masktrack element has")
+		err = errors.New("find needs a Finder: ask one, and give its answer as a Look")
 	case o.Op == command.Refine:
 		if seeded, err = c.refine(o.Name, o.seed.Prompt, f); err == nil {
 			seeded.tie = associate.Start(seeded.tie.Followed, f.Elapsed)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"masktrack/engine/command"
@@ -23,8 +24,9 @@ type Past struct {
 }
 
 // Retrace tracks objects backwards from the last of some frames, as far as they are in view, and puts them among the
-// earlier frames' Objects. It replaces those lists, and writes to none. Each object takes a second slot meanwhile. With
-// ErrFull, those that found one have been traced. Like Track, it takes one call at a time.
+// earlier frames' Objects. It replaces those lists, and writes to none. No pixel loses its mask: where an object has one
+// already, it gets both. Each object takes a second slot meanwhile. With ErrFull, those that found one have been traced.
+// Like Track, it takes one call at a time.
 func (c *Camera) Retrace(ctx context.Context, ids []int, frames []Past) (err error) {
 	back, last := c.engine.NewCamera(c.name), frames[len(frames)-1]
 	defer back.Close()
@@ -66,14 +68,31 @@ func (p *Past) amend(o mask.Object) (met bool) {
 	if o.Mask == nil {
 		return false
 	}
+	traced := o.Mask
 	for _, other := range p.Objects {
-		if other.Mask != nil && mask.IoU(o.Mask, other.Mask) >= rejoined {
+		switch {
+		case other.Mask == nil:
+		case mask.IoU(traced, other.Mask) >= rejoined:
 			return other.ID == o.ID
+		case other.ID == o.ID: // it may have been on someone else, who would then show
+			o.Mask = union(traced, other.Mask)
 		}
 	}
 	p.Objects = append(slices.DeleteFunc(slices.Clone(p.Objects), func(other mask.Object) bool { return other.ID == o.ID }), o)
 	slices.SortFunc(p.Objects, func(a, b mask.Object) int { return a.ID - b.ID })
 	return false
+}
+
+func union(a, b *mask.Mask) *mask.Mask {
+	box := a.Box.Union(b.Box)
+	pix := make([]byte, box.Dx()*box.Dy())
+	for _, m := range []*mask.Mask{a, b} {
+		for i, on := range m.Pix {
+			p := m.Box.Min.Sub(box.Min).Add(image.Pt(i%m.Box.Dx(), i/m.Box.Dx()))
+			pix[p.Y*box.Dx()+p.X] |= on
+		}
+	}
+	return mask.New(box, pix)
 }
 
 func (e *Engine) full() error {

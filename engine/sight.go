@@ -69,6 +69,8 @@ func (c *Camera) review(f Frame, objects []*object, r *Result) {
 		tracks[i] = associate.Object{Record: &o.tie, Shape: o.mask}
 		if o.tie.Observe(o.mask, f.size(), f.Elapsed); o.tie.Gone(f.Elapsed, c.options.Hold) {
 			gone, tracks[i].Shape = append(gone, o), nil
+		} else if o.tie.Followed && o.missing && o.mask != nil { // it may have been back for a while
+			r.Started = append(r.Started, o.id)
 		}
 	}
 	if !f.Late {

@@ -98,3 +98,40 @@ func TestTheReplyToAFind(t *testing.T) {
 		t.Errorf("with no free slot, Full is %v", r.Full)
 	}
 }
+
+// A hidden object is not looked for on every frame, so it is found a little after it is back.
+func TestAFollowedObjectThatReappearsIsTracedBack(t *testing.T) {
+	c := start(t, Config{Model: enginetest.RealModel(t), Threads: 1, Search: "near", InputSize: 192}, nil).NewCamera("a")
+	square := image.Rect(80, 60, 130, 110)
+	var past []Past
+	var started [][]int
+	for n, shown := range []image.Rectangle{square, square, {}, square, square} {
+		f := Frame{Number: int64(n), Elapsed: time.Duration(n) * 100 * time.Millisecond, Width: 200, Height: 160, Picture: &stage{square: shown}}
+		if n == 0 {
+			f.Looks = []Look{seeing("box", square)}
+		}
+		seen := f
+		if n == 3 { // the model misses it
+			seen.Picture = &stage{}
+		}
+		r := track(t, c, seen)
+		past, started = append(past, Past{f, r.Frame.Objects}), append(started, r.Started)
+	}
+	if got := fmt.Sprint(started); got != "[[1] [] [] [] [1]]" || past[3].Objects[0].Mask != nil {
+		t.Fatalf("Started on each frame is %s, and the fourth has %+v", got, past[3].Objects)
+	}
+	must(t, c.Retrace(t.Context(), started[4], past))
+	if past[2].Objects[0].Mask != nil || mask.IoU(past[3].Objects[0].Mask, filled(square)) < 0.85 {
+		t.Errorf("while it was away: %+v; once it was back: %+v", past[2].Objects, past[3].Objects)
+	}
+}
+
+func TestTracingBackUncoversNothing(t *testing.T) {
+	first, second := image.Rect(0, 0, 10, 10), image.Rect(20, 5, 30, 25)
+	before := []mask.Object{{ID: 1, Mask: filled(first)}}
+	p := Past{Objects: before}
+	met := p.amend(mask.Object{ID: 1, Mask: filled(second)})
+	if m := p.Objects[0].Mask; met || len(p.Objects) != 1 || m.Area != 300 || m.Box != first.Union(second) || before[0].Mask.Area != 100 {
+		t.Errorf("met is %v, and the mask has %d pixels in %v", met, m.Area, m.Box)
+	}
+}

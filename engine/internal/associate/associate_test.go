@@ -79,6 +79,8 @@ func TestOneLook(t *testing.T) {
 		{"two words for it", []Detection{{"man", at(100)}, {"person", at(101)}}, []Object{person(at(101))}, "surplus is0"},
 		{"a torso", people(at(100), image.Rect(100, 210, 140, 250)), []Object{person(at(100))}, "is0 surplus"},
 		{"a face", []Detection{{"face", image.Rect(110, 200, 130, 220)}}, []Object{person(at(100))}, "new"},
+		{"the face of a user's object", []Detection{{"face", image.Rect(110, 200, 130, 220)}}, []Object{tracked("", at(100))}, "new"},
+		{"a user's object and its torso", people(at(100), image.Rect(100, 210, 140, 250)), []Object{tracked("", at(100))}, "is0 surplus"},
 		{"a group", people(at(100), at(140), at(100).Union(at(140))), []Object{person(at(100)), person(at(140))}, "is0 is1 surplus"},
 		{"a rider on a user's horse", people(at(100)), []Object{tracked("", image.Rect(60, 260, 200, 360))}, "new"},
 		{"far, inside a near one's box", people(near.Box, at(230)), []Object{near}, "is0 new"},

@@ -66,7 +66,7 @@ type Look struct {
 
 // Match gives a Verdict for each detection, and the objects that have gone unconfirmed for the hold time.
 func (l Look) Match(objects []Object) (verdicts []Verdict, lapsed []int) {
-	m := matching{l, objects, make([]Verdict, len(l.Detections)), make([]bool, len(objects))}
+	m := matching{l, slices.Clone(objects), make([]Verdict, len(l.Detections)), make([]bool, len(objects))}
 	m.pair(true)
 	for i, d := range l.Detections {
 		if m.verdicts[i].Action == New && m.explained(d) {
@@ -127,6 +127,7 @@ func (m matching) pair(visible bool) {
 		if m.verdicts[p.detection].Action == New && !taken[p.object] {
 			taken[p.object], m.seen[p.object] = true, true
 			m.verdicts[p.detection] = Verdict{m.judge(m.Detections[p.detection], m.objects[p.object], p.iou), p.object}
+			m.objects[p.object].Class = cmp.Or(m.objects[p.object].Class, m.Detections[p.detection].Class)
 		}
 	}
 }
@@ -184,14 +185,6 @@ func (m matching) group(d Detection) bool {
 // since a far person may well stand inside a near one's box.
 func (m matching) explained(d Detection) bool {
 	return m.group(d) || slices.ContainsFunc(m.objects, func(o Object) bool {
-		switch {
-		case !o.Visible:
-			return false
-		case iou(d.Box, o.Box) >= same:
-			return true
-		case alike(d, o):
-			return filled(d.Box, o) >= part
-		}
-		return o.Class == "" && filled(d.Box, o) >= inside
+		return o.Visible && (iou(d.Box, o.Box) >= same || alike(d, o) && filled(d.Box, o) >= part)
 	})
 }
