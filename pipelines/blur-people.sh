@@ -8,13 +8,19 @@
 set -euo pipefail
 video=${1:?which video?} output=${2:?where does the copy go?}
 shift 2
+if [[ $video -ef $output || -d $output ]]; then
+  echo "$output is a folder, or the recording itself: name a file for the copy" >&2
+  exit 2
+fi
 
 # With strict, a look that fails or a person who gets no slot ends the run, and then no copy is left.
 part=$(mktemp -- "$output.XXXXXX")
 trap 'rm -f -- "$part"' EXIT
+trap 'exit 130' INT # gst-launch-1.0 takes Ctrl-C for a success
+# A phone's video is turned upright for the detector, and people are kept for long after it last saw them.
 gst-launch-1.0 \
-  filesrc location="$video" ! decodebin ! videoconvert \
-  ! masktrack mode=every-frame strict=true sink_0::follow=person follow-interval=500 look-back=3000 "$@" \
+  filesrc location="$video" ! decodebin ! videoconvert ! videoflip video-direction=auto \
+  ! masktrack mode=every-frame strict=true sink_0::follow=person follow-interval=500 follow-hold=10000 look-back=3000 "$@" \
   ! maskoverlay style=blur ! videoconvert ! x264enc ! mp4mux ! filesink location="$part"
 chmod -- =rw "$part"
 mv -- "$part" "$output"

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"masktrack/engine/enginetest/groundtest"
+	"masktrack/internal/cliptest"
 )
 
 func TestBlurPeopleCoversTheFramesBeforeAPersonIsSeen(t *testing.T) {
@@ -54,9 +56,28 @@ func TestBlurPeopleCoversTheFramesBeforeAPersonIsSeen(t *testing.T) {
 		t.Errorf("with someone who is seen at the third look, the sharp frames are %s", got)
 	}
 
+	if output, err := r.try("./blur-people.sh", r.video, r.video); err == nil || !strings.Contains(string(output), "the recording itself") {
+		t.Errorf("a copy in the recording's place gives %v:\n%s", err, output)
+	}
 	senseless := groundtest.OpenAI(t, "1000", groundtest.Sees(groundtest.Thing{Box: [4]float64{5, 5, 9, 9}}))
 	output, err := r.try("./blur-people.sh", r.video, filepath.Join(r.dir, "failed.mp4"), r.model, "finder="+senseless)
 	if left, _ := filepath.Glob(filepath.Join(r.dir, "failed*")); err == nil || len(left) > 0 {
 		t.Errorf("a failed look gives %v and leaves %v:\n%s", err, left, output)
+	}
+}
+
+func TestBlurPeopleShowsTheFinderAPhonesVideoUpright(t *testing.T) {
+	r := newRig(t)
+	var upright atomic.Bool
+	finder := groundtest.OpenAI(t, "1000", func(_ context.Context, q groundtest.Question) []groundtest.Thing {
+		upright.Store(q.Image.Bounds().Dy() > q.Image.Bounds().Dx())
+		return nil
+	})
+	copied := filepath.Join(r.dir, "copy.mp4")
+	r.run("./blur-people.sh", cliptest.Turn(t, r.video, 1), copied, r.model, "finder="+finder)
+	played := r.launch("-v filesrc", "location="+copied, "!", "decodebin", "!", "videoflip", "video-direction=auto", "!", "fakesink")
+	shown := regexp.MustCompile(`fakesink0.*width=\(int\)(\d+)`).FindAllStringSubmatch(played, -1)
+	if !upright.Load() || len(shown) == 0 || shown[len(shown)-1][1] != "90" {
+		t.Errorf("upright for the finder: %v; a player shows:\n%s", upright.Load(), played)
 	}
 }
