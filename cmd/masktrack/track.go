@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -58,6 +59,7 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	flags.Int64Var(&o.SeedFrame, "seed-frame", 0, "the `frame` that --seeds and --everything are for, and that --click opens on")
 	flags.StringVar(&o.CommandsFile, "commands", "", "a `file` of commands, each for the input that its camera names, or for all")
 	flags.BoolVar(&o.Click, "click", false, "click on each input that has no commands file, and save one beside it")
+	finishFinding := findingFlags(flags, config, &o)
 	direction := flags.String("direction", "forward", "forward from each seed, or both ways")
 	flags.Int64Var(&o.Frames, "frames", 0, "stop after each input's first `N` frames")
 	flags.StringVar(&o.Output, "output", "tracks", "the `folder` to write to")
@@ -70,12 +72,14 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 		return nil, o, err
 	}
 	o.Commands, err = command.ParseSeeds(seeds)
-	switch {
+	switch err = cmp.Or(err, finishFinding()); {
 	case err != nil:
 	case len(inputs) == 0:
 		err = errors.New("name a video, a folder of frames, a picture or an rtsp:// address")
 	case *direction != "forward" && *direction != "both":
 		err = fmt.Errorf("--direction is %q, and must be forward or both", *direction)
+	case *direction == "both" && len(o.Follow) > 0:
+		err = errors.New("--follow goes only forwards; the masktrack element's look-back traces new objects back")
 	case o.Jobs < 1 || o.Jobs > engine.MaxStills:
 		err = fmt.Errorf("--jobs is %d, and must be from 1 to %d", o.Jobs, engine.MaxStills)
 	case config.MaxObjects < 1:
@@ -106,4 +110,30 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	o.Engine, o.Both, o.Memory = *config, *direction == "both", backwardsMemory
 	o.Interval = time.Duration(float64(time.Second) / *fps)
 	return inputs, o, nil
+}
+
+// findingFlags adds the options that the element's properties of the same names have. Call finish once they are parsed.
+func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) (finish func() error) {
+	follow := flags.String("follow", "", "keep looking for these `phrases`, separated by commas, and track what is found")
+	finder := flags.String("finder", engine.DefaultFinder, "who answers --follow and find: builtin, kosmos2@URL, seedx@URL or openai:MODEL@URL")
+	confidence := flags.Float64("confidence", 0, "the least confidence of a detection (default the finder's choice)")
+	interval := flags.Int64("follow-interval", 1000, "the time between looks, in `ms` of video")
+	hold := flags.Int64("follow-hold", engine.DefaultHold.Milliseconds(), "how long an object is kept with no detection, in `ms`")
+	timeout := flags.Int64("finder-timeout", engine.DefaultFinderTimeout.Milliseconds(), "how long a look may take, in `ms`")
+	return func() (err error) {
+		const day = 24 * 60 * 60 * 1000
+		switch {
+		case !(*confidence >= 0 && *confidence <= 1):
+			return fmt.Errorf("--confidence is %v, and must be from 0 to 1", *confidence)
+		case *interval < 0 || min(*hold, *timeout) < 1 || max(*interval, *hold, *timeout) > day:
+			return fmt.Errorf("--follow-interval must be from 0 to %d, and --follow-hold and --finder-timeout from 1 to that", day)
+		}
+		o.Finder = engine.FinderConfig{
+			Finder: *finder, Timeout: time.Duration(*timeout) * time.Millisecond,
+			Device: config.Device, Threads: config.Threads, Progress: config.Progress,
+		}
+		o.Confidence, o.Every, o.Camera.Hold = float32(*confidence), time.Duration(*interval)*time.Millisecond, time.Duration(*hold)*time.Millisecond
+		o.Follow, err = command.Phrases("--follow", *follow)
+		return cmp.Or(err, o.Finder.Check())
+	}
 }

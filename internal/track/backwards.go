@@ -17,6 +17,7 @@ type start struct {
 	frame int64
 	id    int
 	name  string
+	class string
 	mask  mask.RLE
 }
 
@@ -33,7 +34,7 @@ func (j *job) bothWays(ctx context.Context, work string) error {
 	err = j.forwards(ctx, func(r export.Result) error {
 		for _, o := range r.Objects {
 			if !known[o.Name] && !seen[o.ID] && o.Mask != nil && r.Number > 0 {
-				starts = append(starts, start{r.Number, o.ID, o.Name, o.Mask.RLE(r.Width, r.Height)})
+				starts = append(starts, start{r.Number, o.ID, o.Name, o.Class, o.Mask.RLE(r.Width, r.Height)})
 			}
 			known[o.Name], seen[o.ID] = true, true // one that is renamed, or dropped and seeded again, already has a past
 		}
@@ -91,7 +92,8 @@ func (j *job) backwards(ctx context.Context, starts []start, out *spool) error {
 		first, _ := slices.BinarySearchFunc(starts, n, func(s start, n int64) int { return cmp.Compare(s.frame, n) })
 		for _, s := range starts[first:] {
 			origin := command.Origin{Source: "going backwards with " + strconv.Quote(s.name)}
-			seeds, begun[s.name] = append(seeds, command.Command{Op: command.Seed, Name: s.name, Mask: &s.mask, Origin: origin}), s
+			seeds = append(seeds, command.Command{Op: command.Seed, Name: s.name, Class: s.class, Mask: &s.mask, Origin: origin})
+			begun[s.name] = s
 		}
 		starts = starts[:first]
 		picture, err := j.reel.Frame(ctx, n)

@@ -75,9 +75,9 @@ func (j *job) takes(c command.Command) bool {
 // gather takes a job's commands from the options, the shared file and the file beside it, in that order.
 func (j *job) gather(shared []command.Command) error {
 	j.commands = slices.DeleteFunc(slices.Concat(j.Commands, shared), func(c command.Command) bool { return !j.takes(c) })
-	advice := "give --seeds or --commands"
+	advice := "give --seeds, --follow or --commands"
 	if j.Kind != footage.Live {
-		advice = "give --seeds or --click, or write " + strings.TrimRight(j.Label, "/") + commandsSuffix
+		advice = "give --seeds, --follow or --click, or write " + strings.TrimRight(j.Label, "/") + commandsSuffix
 		own, refusals, err := readCommands(j.Path + commandsSuffix)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -92,6 +92,7 @@ func (j *job) gather(shared []command.Command) error {
 		}
 	}
 	switch {
+	case len(j.Follow) > 0:
 	case len(j.commands) == 0 && j.refused:
 		return errors.New("none of its commands can be used")
 	case len(j.commands) == 0:
@@ -106,7 +107,7 @@ func (j *job) hear(events ...command.Event) {
 		if e.Type == command.Reply && !e.OK {
 			j.refused, j.notes = true, append(j.notes, e.Error)
 		}
-		if e.Findings != nil && e.Findings.Found == 0 {
+		if e.Findings != nil && e.Findings.Found == 0 && e.Findings.Note == "" {
 			j.notes = append(j.notes, fmt.Sprintf("%s: no mask passed the filters: lower stability or quality in an everything command", e.Origin))
 		}
 		if e.Findings != nil && e.Findings.Note != "" {

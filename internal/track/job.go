@@ -106,6 +106,7 @@ func (j *job) forwards(ctx context.Context, take func(export.Result) error) erro
 	}
 	camera := j.newCamera()
 	defer camera.Close()
+	watch := lookout{job: j}
 	var n int64
 	for ; j.Frames == 0 || n < j.Frames; n++ {
 		picture, err := j.reel.Frame(ctx, n)
@@ -118,10 +119,15 @@ func (j *job) forwards(ctx context.Context, take func(export.Result) error) erro
 			return atFrame(n, err)
 		}
 		arrival := time.Now()
-		tracked, err := camera.Track(ctx, j.frame(n, picture, queue.Due(n, picture.PTS)))
+		frame, err := watch.look(ctx, j.frame(n, picture, queue.Due(n, picture.PTS)))
 		if err != nil {
 			return atFrame(n, err)
 		}
+		tracked, err := camera.Track(ctx, frame)
+		if err != nil {
+			return atFrame(n, err)
+		}
+		watch.review(tracked)
 		j.hear(tracked.Events...)
 		if j.Kind == footage.Live {
 			tracked.Frame.UTC = arrival

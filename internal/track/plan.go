@@ -67,6 +67,8 @@ func (j *job) prepare(shared []command.Command) error {
 		return j.unusable
 	case j.Kind == footage.Live && j.Both:
 		return errors.New("a live stream cannot be tracked backwards")
+	case j.Kind == footage.Still && len(j.Follow) > 0:
+		return errors.New("a still picture takes no --follow")
 	}
 	if j.Missing > 0 {
 		j.notes = append(j.notes, fmt.Sprintf("the file is cut short: at least its last %d bytes are missing", j.Missing))
@@ -114,6 +116,9 @@ func (j *job) takeFingerprint() (string, error) {
 	})
 	if err != nil {
 		return "", err
+	}
+	if j.finds() {
+		_, _ = fmt.Fprintf(hash, "%q %q %v %v\n", j.Finder.Finder, j.Follow, j.Confidence, j.Every)
 	}
 	files := j.Files
 	if weights := filepath.Join(e.Model, "model.safetensors"); exists(weights) {

@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Engine engine.Config // its MaxObjects must be set
 	Camera engine.Options
+	Finding
 
 	Commands     []command.Command // for every input
 	CommandsFile string            // has more, each for the input that it names as its camera, or for all
@@ -77,12 +78,18 @@ func Run(ctx context.Context, inputs []string, o Options) ([]Outcome, error) {
 		if r.engine != nil {
 			r.engine.Close()
 		}
+		if r.finder != nil {
+			r.finder.Close()
+		}
 	}()
 	jobs, err := r.plan(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
 	if err := r.checkLive(jobs); err != nil {
+		return nil, err
+	}
+	if err := r.openFinder(ctx, jobs); err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	for _, j := range jobs {
@@ -102,8 +109,10 @@ func Run(ctx context.Context, inputs []string, o Options) ([]Outcome, error) {
 type run struct {
 	Options
 	store  *store
-	engine *engine.Engine // nil until it is needed
-	opened string         // the engine's search
+	engine *engine.Engine      // nil until it is needed
+	opened string              // the engine's search
+	finder engine.Finder       // nil unless it is needed
+	turns  *semaphore.Weighted // at the finder
 
 	mu       sync.Mutex
 	progress Progress

@@ -1,0 +1,71 @@
+//go:build !nogstreamer
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"masktrack/engine/enginetest/groundtest"
+	"masktrack/engine/mask"
+	"masktrack/internal/cliptest"
+)
+
+var cat = groundtest.Thing{Box: [4]float64{0.1, 0.4, 0.3, 0.8}}
+
+func classesIn(t *testing.T, path string) string {
+	t.Helper()
+	var frames [][]string
+	for _, f := range readLines[mask.Frame](t, path) {
+		var classes []string
+		for _, o := range f.Objects {
+			classes = append(classes, o.Class)
+		}
+		frames = append(frames, classes)
+	}
+	return fmt.Sprint(frames)
+}
+
+func TestTrackFollowsWithNoSeeds(t *testing.T) {
+	d := newDesk(t)
+	var looks atomic.Int32
+	finder := "--finder=" + groundtest.OpenAI(t, "1000", func(context.Context, groundtest.Question) []groundtest.Thing {
+		if looks.Add(1) == 2 {
+			return []groundtest.Thing{cat}
+		}
+		return nil
+	})
+	input := cliptest.Video(t, "a.mp4", 8, mp4)
+	args := []string{input, finder, "--follow-interval=80", "--follow-hold=160", "--follow"}
+	d.track(0, "1 done", append(args, "cat")...)
+	if got := classesIn(t, "tracks/a.jsonl"); got != "[[] [] [cat] [cat] [cat] [cat] [] []]" || looks.Load() != 4 {
+		t.Errorf("after %d looks, the classes are %s", looks.Load(), got)
+	}
+	d.track(0, "1 already done", append(args, "cat")...)
+	d.track(0, "1 done", append(args, "dog")...)
+
+	two := "--finder=" + groundtest.OpenAI(t, "1000", groundtest.Sees(cat, groundtest.Thing{Box: [4]float64{0.7, 0, 0.9, 0.2}}))
+	d.track(1, "from frame 0, not all .* --max-objects", input, two, "--follow=cat", "--max-objects=1")
+	senseless := "--finder=" + groundtest.OpenAI(t, "1000", groundtest.Sees(groundtest.Thing{Box: [4]float64{5, 5, 9, 9}}))
+	d.track(1, "1 failed", input, senseless, "--follow=cat")
+	d.track(2, "only for the masktrack element", input, "--finder=upstream", "--follow=cat")
+	d.track(2, "only forwards", input, finder, "--follow=cat", "--direction=both")
+}
+
+func TestTrackAnswersFindAndGoesBothWays(t *testing.T) {
+	d := newDesk(t)
+	finder := "--finder=" + groundtest.Kosmos2(t, func(_ context.Context, q groundtest.Question) []groundtest.Thing {
+		if q.Phrase == "cat" {
+			return []groundtest.Thing{cat}
+		}
+		return nil
+	})
+	input := cliptest.Video(t, "a.mp4", 4, mp4)
+	cliptest.Write(t, input+".commands.jsonl", []byte(`{"op":"find","text":"yeti"}`+"\n"+`{"op":"find","text":"cat","frame":2}`))
+	d.track(0, "line 1: the finder saw nothing", input, finder, "--direction=both")
+	if got := classesIn(t, "tracks/a.jsonl"); got != "[[cat] [cat] [cat] [cat]]" {
+		t.Errorf("the classes are %s", got)
+	}
+}
