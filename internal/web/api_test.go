@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -21,7 +22,12 @@ func TestCameras(t *testing.T) {
 	path := r.expect(201, `"objects":[]`, "POST /api/cameras", "\uFEFF"+add("yard/ö 10")+"\r\n").header.Get("Location")
 	r.expect(201, "", "POST /api/cameras", add("yard/ö 9"))
 	r.expect(409, "exists", "POST /api/cameras", add("yard/ö 9"))
-	r.expect(400, "name", "POST /api/cameras", add(".."))
+	for _, unreachable := range []string{".", "..", "/"} {
+		r.expect(400, "name", "POST /api/cameras", add(unreachable))
+	}
+	for _, odd := range []string{"a//b/", "../x", "50% #1?", "picture"} {
+		r.expect(204, "", "DELETE "+r.expect(201, "", "POST /api/cameras", add(odd)).header.Get("Location"), "")
+	}
 	r.expect(400, "address", "POST /api/cameras", `{"address":"clip.mp4"}`)
 	r.expect(400, "unknown field", "POST /api/cameras", `{"url":""}`)
 	if list := r.do("GET /api/cameras", "").body; strings.Index(list, "ö 9") > strings.Index(list, "ö 10") {
@@ -134,6 +140,29 @@ func TestPicturesFromOtherWorkers(t *testing.T) {
 	near.expect(502, "worker far gives no pictures", "GET /api/cameras/gate/picture", "")
 	near.expect(200, "", "GET /api/cameras/door/picture", "")
 	near.expect(400, "limit of 128", "POST /api/pictures", jsonOf(make([]wish, maxWishes+1)))
+}
+
+// Each viewer here asks for far more than its socket holds, and reads none of it.
+func TestSlowViewersHoldUpNobody(t *testing.T) {
+	r := start(t, Options{}, newFake("w", "door"))
+	r.with(func() { r.jpeg = make([]byte, 1<<20) })
+	stall := func() io.Closer {
+		response, err := r.open(t.Context(), "POST /api/pictures", strings.NewReader(jsonOf(slices.Repeat([]wish{{Camera: "door"}}, maxWishes))))
+		check(t, err)
+		t.Cleanup(func() { response.Body.Close() })
+		return response.Body
+	}
+	for range maxViewers - 1 {
+		stall()
+	}
+	r.with(func() { r.jpeg = nil })
+	r.expect(200, "picture-0", "POST /api/pictures", `[{"camera":"door"}]`)
+	r.with(func() { r.jpeg = make([]byte, 1<<20) })
+	last := stall()
+	r.expect(429, "limit of 64 requests for pictures", "POST /api/pictures", "[]")
+	r.expect(200, `"ok":true`, "POST /api/commands", `{"op":"drop"}`)
+	last.Close()
+	await(t, "its place to be free", func() bool { return r.do("GET /api/cameras/door/picture", "").status == 200 })
 }
 
 func TestHealthAndMetrics(t *testing.T) {

@@ -73,8 +73,8 @@ func (c *cameras) add(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(w, r, &wanted, `{"name":"door","address":"rtsp://HOST/PATH","follow":"person"}`); err != nil {
 		return err
 	}
-	if wanted.Name == "." || wanted.Name == ".." || strings.Contains(wanted.Name, "://") {
-		return refuse(http.StatusBadRequest, "a camera's name cannot be an address, or . or ..")
+	if slices.Contains([]string{".", "..", "/"}, wanted.Name) || strings.Contains(wanted.Name, "://") {
+		return refuse(http.StatusBadRequest, "a camera's name cannot be an address, nor one of . .. /")
 	}
 	if err := checkFollow(wanted.Follow); err != nil {
 		return err

@@ -21,7 +21,9 @@ type fake struct {
 	health   Health
 	cameras  []Camera
 	added    NewCamera // the latest
+	jpeg     []byte    // in place of black
 	frame    int64
+	playing  bool // each picture is of a new frame
 	objects  []mask.Object
 	refusal  error // of every command
 	commands []command.Command
@@ -136,9 +138,15 @@ var black = sync.OnceValue(func() []byte {
 
 func (f *fake) Picture(_ context.Context, camera string, _ int, have int64) (p Picture, err error) {
 	err = f.change(camera, func(int) {
+		if f.playing {
+			f.frame++
+		}
 		if f.asked[camera]++; have != f.frame {
 			result := mask.Frame{Camera: camera, Number: f.frame, Width: 640, Height: 480, State: mask.Tracked, Objects: f.objects}
 			p = Picture{black(), result.AppendJSON(nil)}
+			if f.jpeg != nil {
+				p.JPEG = f.jpeg
+			}
 		}
 	})
 	return p, err

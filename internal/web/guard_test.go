@@ -102,8 +102,8 @@ func TestRate(t *testing.T) {
 
 func TestBodyLimits(t *testing.T) {
 	r := start(t, Options{}, newFake("w", "door"))
+	r.client.Transport.(*http.Transport).ExpectContinueTimeout = writeTimeout // so the body is never sent
 	for route, limit := range map[string]int{"POST /api/cameras": maxBody, "POST /api/commands": 4 << 20, "POST /upload_rle": maxUpload} {
-		r.client.Transport.(*http.Transport).ExpectContinueTimeout = writeTimeout // so the body is never sent
 		r.expect(413, "over the limit", route, strings.Repeat(" ", limit+1), "Expect", "100-continue")
 	}
 	unmeasured := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(strings.Repeat(" ", maxBody+1)))

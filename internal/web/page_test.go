@@ -116,9 +116,9 @@ func TestPage(t *testing.T) {
 	b.Sees("#following", "Following red van")
 
 	t.Log("late masks are owned up to, and the last picture of a lost camera takes no clicks")
-	r.with(func() { r.cameras[0].MaskAge = 2200 })
+	r.with(func() { r.playing, r.cameras[0].MaskAge = true, 2200 })
 	b.Sees(".tile .state", "Masks 2 s late")
-	r.with(func() { r.cameras[0].State = Reconnecting })
+	r.with(func() { r.playing, r.cameras[0].State = false, Reconnecting })
 	b.Sees(".tile .trouble", "The stream was lost")
 	s.Click(600, 50)
 	b.Sees("#notices", "is not live")

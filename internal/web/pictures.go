@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -94,21 +94,25 @@ func (p *pictures) many(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer p.viewers.Release(1)
-	var body bytes.Buffer // which takes every write
-	form := multipart.NewWriter(&body)
+	shots := p.gather(r.Context(), wishes, r.Header.Get(relayedHeader) == "")
+
+	// Pictures are shared among viewers, and written from where they lie. A write fails only if the viewer has gone.
+	form := multipart.NewWriter(w)
+	w.Header().Set("Content-Type", form.FormDataContentType())
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 	_ = form.WriteField("count", strconv.Itoa(len(wishes))) // some readers refuse an empty form
-	for i, s := range p.gather(r.Context(), wishes, r.Header.Get(relayedHeader) == "") {
+	for i, s := range shots {
 		n := strconv.Itoa(i)
 		if s.err != nil {
 			_ = form.WriteField("error-"+n, withoutLogin(s.err.Error()))
 		} else if s.JPEG != nil {
 			_ = form.WriteField("result-"+n, string(s.Result))
-			file, _ := form.CreateFormFile("picture-"+n, n+".jpg")
-			_, _ = file.Write(s.JPEG)
+			if file, err := form.CreateFormFile("picture-"+n, n+".jpg"); err == nil {
+				_, _ = file.Write(s.JPEG)
+			}
 		}
 	}
 	_ = form.Close()
-	send(w, http.StatusOK, form.FormDataContentType(), body.Bytes())
 	return nil
 }
 

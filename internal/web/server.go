@@ -85,6 +85,9 @@ func Listen(o Options) (*Server, error) {
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
 		return nil, err
 	}
+	if s.tls == nil && !address.IP.IsLoopback() {
+		o.Log.Warn("without TLS, the token, the pictures and new cameras' passwords cross the network unencrypted")
+	}
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	own.Host = net.JoinHostPort(host, port)
 	s.url = cmp.Or(s.url, own.String())
