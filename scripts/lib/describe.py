@@ -88,7 +88,9 @@ def meaning(spec: GObject.ParamSpec) -> str:
     return "<br>".join([prose(spec.blurb), *(f"`{c.value_nick}`: {prose(c.value_name)}" for c in choices(spec))])
 
 
-def properties(heading: str, gtype: GObject.GType, base: GObject.GType, fresh: Gst.Element | None = None) -> Iterator[str]:
+def properties(
+    heading: str, gtype: GObject.GType, base: GObject.GType, fresh: Gst.Element | None = None
+) -> Iterator[str]:
     """Leaves out those that every element, or every pad, has."""
     specs = sorted((s for s in GObject.list_properties(gtype) if not base.is_a(s.owner_type)), key=lambda s: s.name)
     rows = ([f"`{s.name}`", values(s), default(s, fresh), when(s), meaning(s)] for s in specs)
