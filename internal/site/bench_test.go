@@ -24,17 +24,19 @@ import (
 	"masktrack/internal/natstest"
 )
 
-// BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks at 1080p, through nats-server processes, to one
+// BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks, through nats-server processes, to one
 // subscriber. An iteration is a second. Then it kills the server that leads the leases, and restarts it if it is alone.
 func BenchmarkSite(b *testing.B) {
-	for _, n := range []int{1, 3} {
-		b.Run(fmt.Sprint("servers=", n), func(b *testing.B) { benchmarkSite(b, natstest.StartCluster(b, n)) })
+	for _, c := range []struct{ servers, height, rate int }{{1, 1080, 1}, {1, 360, 2}, {3, 360, 2}} {
+		b.Run(fmt.Sprintf("servers=%d/%dp", c.servers, c.height), func(b *testing.B) {
+			benchmarkSite(b, natstest.StartCluster(b, c.servers), image.Pt(c.height*16/9, c.height), c.rate)
+		})
 	}
 }
 
-func benchmarkSite(b *testing.B, servers []*natstest.Server) {
-	const cameras, workers, objects, rate = 1000, 20, 3, 1
-	frames := replay(b, objects)
+func benchmarkSite(b *testing.B, servers []*natstest.Server, size image.Point, rate int) {
+	const cameras, workers, objects = 1000, 20, 3
+	frames := replay(b, objects, size)
 	var urls []string
 	for _, s := range servers {
 		urls = append(urls, s.URL())
@@ -61,7 +63,7 @@ func benchmarkSite(b *testing.B, servers []*natstest.Server) {
 			stats := &command.CameraReport{Camera: name, Objects: make([]command.ObjectReport, objects)}
 			h.SetStatus(Status{State: Running, Stats: stats})
 			first, _ := strconv.Atoi(strings.TrimPrefix(name, "camera-"))
-			tick := time.NewTicker(time.Second / rate)
+			tick := time.NewTicker(time.Second / time.Duration(rate))
 			defer tick.Stop()
 			for n := first; ctx.Err() == nil; n++ {
 				f := frames[n%len(frames)]
@@ -143,8 +145,8 @@ func ownSeconds() float64 {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
-// replay returns frames made of the reference masks on DAVIS, stretched to 1080p.
-func replay(b *testing.B, objects int) (frames []mask.Frame) {
+// replay returns frames made of the reference masks on DAVIS, stretched to a size.
+func replay(b *testing.B, objects int, size image.Point) (frames []mask.Frame) {
 	var all []mask.Object
 	for _, path := range must(filepath.Glob(filepath.Join(enginetest.Shared(b, "reference/1024-mask"), "*.jsonl"))) {
 		all = append(all, slices.Concat(enginetest.ReadObjects(b, path)...)...)
@@ -154,7 +156,7 @@ func replay(b *testing.B, objects int) (frames []mask.Frame) {
 		for i := range some {
 			some[i] = mask.Object{ID: i + 1, Name: fmt.Sprint("person-", i+1), Class: "person", Score: 0.98, Quality: 0.91, Mask: some[i].Mask}
 		}
-		frames = append(frames, mask.Frame{Width: 854, Height: 480, State: mask.Tracked, Objects: some}.Resized(image.Pt(1920, 1080)))
+		frames = append(frames, mask.Frame{Width: 854, Height: 480, State: mask.Tracked, Objects: some}.Resized(size))
 	}
 	return frames
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
 // A snapshot is the site at one look. It never changes.
@@ -125,26 +126,40 @@ func (s *Site) readSite(ctx context.Context, n *snapshot) error {
 		next.created, next.reconnects, next.read = info.Created, reconnects, 0
 	}
 	for next.read < info.State.LastSeq {
-		m, err := within(ctx, s, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-			return stream.GetMsg(ctx, next.read+1, jetstream.WithGetMsgSubject(kvSubject(siteBucket, ">")))
-		})
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
+		if err := s.readBatch(ctx, &next); errors.Is(err, jetstreamext.ErrNoMessages) {
 			break // this replica is behind, and the next look goes on from here
 		} else if err != nil {
 			return err
 		}
-		next.read = m.Sequence
+	}
+	*n = next
+	return nil
+}
+
+// readBatch takes in the next writes to the site's bucket.
+func (s *Site) readBatch(ctx context.Context, n *snapshot) error {
+	ctx, cancel := context.WithTimeout(ctx, s.period)
+	defer cancel()
+	writes, err := jetstreamext.GetBatch(ctx, s.js, "KV_"+siteBucket, 500,
+		jetstreamext.GetBatchSeq(n.read+1), jetstreamext.GetBatchSubject(kvSubject(siteBucket, ">")))
+	if err != nil {
+		return err
+	}
+	for m, err := range writes {
+		if err != nil {
+			return err
+		}
+		n.read = m.Sequence
 		key := strings.TrimPrefix(m.Subject, kvSubject(siteBucket, ""))
 		if key == formatKey {
 			if err := readable(m.Data); err != nil {
 				return err
 			}
-		} else if err := next.apply(key, m.Data, m.Sequence); err != nil {
+		} else if err := n.apply(key, m.Data, m.Sequence); err != nil {
 			s.log.Error("ignoring a damaged record", "key", key, "error", err)
 		}
 	}
-	*n = next
-	return nil
+	return ctx.Err()
 }
 
 // apply takes in one write. An empty value is a deletion.
