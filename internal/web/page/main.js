@@ -98,7 +98,7 @@ async function poll() {
     const { status, error } = await call("GET", "status", undefined, 5);
     show((await call("GET", "cameras")).cameras);
     if (status === "failing") return `This worker cannot track: ${error}`;
-    return status === "loading" && tiles.size ? "The model is loading. Masks appear when it is ready." : "";
+    return status === "loading" && tiles.size ? "The model is loading. This worker takes cameras when it is ready." : "";
   } catch (error) {
     if (error.status !== 401) return `Reconnecting: ${error.message}`;
     show([]);

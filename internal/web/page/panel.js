@@ -85,6 +85,7 @@ function newRow(owner, id) {
 const follow = (text) => attempt(`change what ${tile.name} follows`, call("PATCH", cameraPath(tile.name), { follow: text }));
 
 async function find(text) {
+  if (tile.camera.state !== "running") return notify(`${tile.name} is not live, so there is nothing to look at.`, true);
   const { name } = tile, button = $("#find"), label = button.textContent;
   Object.assign(button, { disabled: true, textContent: "Looking…" });
   const reply = await tile.send(`find ${text}`, { op: "find", text });

@@ -7,7 +7,7 @@ import { Gestures } from "./gestures.js";
 import { covers } from "./masks.js";
 
 const states = {
-  unassigned: ["No worker", "Waiting for a worker with room for it"],
+  unassigned: ["No worker", "Waiting for a worker that is ready, and has room"],
   connecting: ["Connecting", "Connecting to the camera…"],
   reconnecting: ["Reconnecting", "The stream was lost. Trying again…"],
 };
