@@ -138,6 +138,8 @@ func TestWhenAnObjectHasGone(t *testing.T) {
 		{"turns back", true, []image.Rectangle{at(30), sliver, at(0), at(30)}, -1},
 		{"blinks at the edge", true, []image.Rectangle{at(0), none, at(0)}, -1},
 		{"vanishes at the edge", true, append([]image.Rectangle{at(0)}, hidden...), 6},
+		{"vanishes a step from the edge", true, append([]image.Rectangle{at(18)}, hidden...), 6},
+		{"is large, and goes behind something", true, append([]image.Rectangle{image.Rect(60, 60, 400, 400)}, hidden...), 31},
 		{"goes behind something", true, append([]image.Rectangle{at(500)}, hidden...), 31},
 		{"a user's", false, append([]image.Rectangle{at(30), sliver}, hidden...), -1},
 	} {

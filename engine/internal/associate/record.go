@@ -14,6 +14,7 @@ const (
 	twice    = 2                      // and on how many looks or frames; also how many looks must miss an object
 
 	edge     = 0.01                   // the share of the frame within which a box touches its edge
+	brink    = 0.05                   // and the most from which half its own width counts as there
 	dwindled = 0.5                    // the share of its area below which an object at the edge is on its way out
 	exitWait = 500 * time.Millisecond // for one that vanishes there whole
 	merged   = 0.6                    // the IoU of two masks that are on one thing
@@ -26,12 +27,13 @@ type Record struct {
 	confirmed                       time.Duration
 	missed, disputed, hidden, joint spell
 
-	last   image.Rectangle // where it was last seen
-	atEdge bool
-	full   int           // its area when it was last clear of the edge, or the most since
-	area   int           // and when it was last seen
-	steady time.Duration // since when it has been in view
-	jumped bool          // it went out at the edge, and turned up elsewhere
+	last    image.Rectangle // where it was last seen
+	atEdge  bool
+	onBrink bool          // a step would take it over the edge, which at a low frame rate it never touches
+	full    int           // its area when it was last clear of the edge, or the most since
+	area    int           // and when it was last seen
+	steady  time.Duration // since when it has been in view
+	jumped  bool          // it went out at the edge, and turned up elsewhere
 }
 
 // A spell is a run of looks or frames on which something was so.
@@ -68,8 +70,10 @@ func (r *Record) Observe(m *mask.Mask, frame image.Point, now time.Duration) {
 	if r.hidden.note(m == nil, now); m == nil {
 		return
 	}
-	inner := image.Rectangle{Max: frame}.Inset(max(int(edge*float64(max(frame.X, frame.Y))), 1))
-	atEdge := !m.Box.In(inner)
+	within := func(margin float64) bool { return !m.Box.In(image.Rectangle{Max: frame}.Inset(max(int(margin), 1))) }
+	longer := float64(max(frame.X, frame.Y))
+	atEdge := within(edge * longer)
+	r.onBrink = atEdge || within(min(float64(min(m.Box.Dx(), m.Box.Dy()))/2, brink*longer))
 	r.jumped = r.leaving() && !atEdge && !m.Box.Overlaps(r.last)
 	if !atEdge || m.Area > r.full {
 		r.full = m.Area
@@ -82,7 +86,7 @@ func (r *Record) leaving() bool { return r.atEdge && float64(r.area) < dwindled*
 // Gone reports whether a followed object has left the picture, or been hidden for the hold time. Left alone, the
 // model would go on looking for it, and might settle on someone else.
 func (r *Record) Gone(now, hold time.Duration) bool {
-	exited := r.jumped || r.hidden.count > 0 && r.leaving() || r.atEdge && r.hidden.lasted(exitWait, now)
+	exited := r.jumped || r.hidden.count > 0 && r.leaving() || r.onBrink && r.hidden.lasted(exitWait, now)
 	return r.Followed && (exited || r.hidden.lasted(hold, now))
 }
 
