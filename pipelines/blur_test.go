@@ -56,7 +56,7 @@ func TestBlurPeopleCoversTheFramesBeforeAPersonIsSeen(t *testing.T) {
 		t.Errorf("with someone who is seen at the third look, the sharp frames are %s", got)
 	}
 
-	if output, err := r.try("./blur-people.sh", r.video, r.video); err == nil || !strings.Contains(string(output), "the recording itself") {
+	if output, err := r.try("./blur-people.sh", r.video, r.video); err == nil || !strings.Contains(output, "the recording itself") {
 		t.Errorf("a copy in the recording's place gives %v:\n%s", err, output)
 	}
 	senseless := groundtest.OpenAI(t, "1000", groundtest.Sees(groundtest.Thing{Box: [4]float64{5, 5, 9, 9}}))

@@ -62,7 +62,7 @@ func (f *finder) shown() string {
 	for len(f.frames) > 0 {
 		frames = append(frames, <-f.frames)
 	}
-	return fmt.Sprint(frames)
+	return fmt.Sprintf("%d", frames)
 }
 
 // counts is the number of objects on each of some frames.
