@@ -63,6 +63,12 @@ if get_option('plugin')
     install: true,
     install_dir: plugindir != '' ? plugindir : get_option('libdir') / 'gstreamer-1.0',
   )
+  configure_file(
+    input: 'packaging/masktrack.service.in',
+    output: 'masktrack.service',
+    configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+    install_dir: 'lib/systemd/system',
+  )
   tested = ['./...']
 endif
 

@@ -64,6 +64,10 @@ func TestTheDeb(t *testing.T) {
 			}
 		}
 	})
+	t.Run("has the service", func(t *testing.T) {
+		wantText(t, "the unit", read(t, d.tree, "usr/lib/systemd/system/masktrack.service"), `ExecStart="/usr/bin/masktrack" serve`, "=@system-service")
+		wantText(t, "prerm", run(t, "", "dpkg-deb", "--info", d.path, "prerm"), "stop masktrack.service")
+	})
 	t.Run("is stripped", func(t *testing.T) {
 		for _, path := range d.binaries {
 			file, err := elf.Open(path)

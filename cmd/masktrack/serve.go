@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 
 	"golang.org/x/sync/errgroup"
@@ -46,10 +45,8 @@ func (o *serveOptions) run(ctx context.Context, c console) error {
 		return err
 	}
 	defer s.Close()
-	for _, camera := range o.cameras {
-		if err := worker.Enlist(ctx, s, camera); err != nil {
-			return fmt.Errorf("adding %s: %w", camera.Address, err)
-		}
+	if err := worker.Enlist(ctx, s, o.cameras); err != nil {
+		return err
 	}
 	o.worker.URL = server.URL()
 	w := worker.New(s, o.worker)

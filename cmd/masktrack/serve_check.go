@@ -40,12 +40,9 @@ func (o *serveOptions) complete() (err error) {
 		}
 		o.site.Data = filepath.Join(state, "masktrack")
 	}
-	o.worker.Properties = map[string]string{}
+	o.worker.Properties = map[string]string{"finder": o.finder, "confidence": o.flags.Lookup("confidence").Value.String()}
 	for _, s := range elementSettings {
 		o.worker.Properties[s.name] = o.flags.Lookup(s.name).Value.String()
-	}
-	if o.finder != engine.DefaultFinder {
-		o.worker.Properties["finder"] = o.finder
 	}
 	return nil
 }
@@ -62,6 +59,9 @@ func (o *serveOptions) check() (name string, err error) {
 		if err := c.Check(); err != nil {
 			return "precision", err
 		}
+	}
+	if o.finder == "upstream" {
+		return "finder", errors.New("here no detector stands upstream: use builtin or a server")
 	}
 	_, _, listenErr := net.SplitHostPort(o.web.Address)
 	for _, each := range []struct {
@@ -82,8 +82,8 @@ func (o *serveOptions) check() (name string, err error) {
 			return each.name, each.err
 		}
 	}
-	if e.MaxObjects == 0 {
-		return "max-objects", errors.New("it must be at least 1")
+	if !(o.confidence >= 0 && o.confidence <= 1) {
+		return "confidence", errors.New("use a number from 0 to 1")
 	} else if t := o.worker.Transport; t != "tcp" && t != "udp" {
 		return "transport", errors.New("use tcp or udp")
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,9 @@ import (
 )
 
 const maxConfigBytes = 8 << 20
+
+// anchorName is the one value that the parser quotes, which it does for a token that begins with a star.
+var anchorName = regexp.MustCompile(`anchor '.*'`)
 
 // readText reads a small file in UTF-8, or in UTF-16 with a byte-order mark.
 func readText(name string) ([]byte, error) {
@@ -55,7 +59,7 @@ func (o *serveOptions) readConfig() error {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%s is not YAML: %s", o.config, strings.TrimPrefix(err.Error(), "yaml: "))
+		return fmt.Errorf("%s is not YAML: %s", o.config, anchorName.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "anchor"))
 	}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s goes on after its first YAML document: remove the --- line", o.config)
@@ -99,7 +103,7 @@ func eachSetting(mapping *yaml.Node, take func(name string, value *yaml.Node) er
 		if _, placed := errors.AsType[lineError](err); placed {
 			return err
 		} else if err != nil {
-			return lineError{key.Line, fmt.Errorf("%.40s: %w", secretInURL.ReplaceAllString(key.Value, "://…"), err)}
+			return lineError{key.Line, fmt.Errorf("%.40s: %w", key.Value, err)}
 		}
 		seen[key.Value] = key.Line
 	}
@@ -142,7 +146,9 @@ func (o *serveOptions) set(option *flag.Flag, value *yaml.Node) error {
 	}
 	switch option.Value.(type) {
 	case *path:
-		if strings.HasPrefix(text, "~") {
+		if err := option.Value.Set(text); err != nil { // before Join hides that it is an address
+			return err
+		} else if strings.HasPrefix(text, "~") {
 			return errors.New("a ~ stands for nothing here: write the whole path")
 		} else if !filepath.IsAbs(text) {
 			text = filepath.Join(filepath.Dir(o.config), text)
@@ -153,6 +159,9 @@ func (o *serveOptions) set(option *flag.Flag, value *yaml.Node) error {
 			return errors.New("use true or false")
 		}
 		text = strconv.FormatBool(so)
+	}
+	if option.Name == "model" && strings.HasPrefix(text, ".") {
+		text = filepath.Join(filepath.Dir(o.config), text)
 	}
 	return option.Value.Set(text)
 }

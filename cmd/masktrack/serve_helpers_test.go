@@ -31,7 +31,7 @@ type served struct {
 	client *http.Client
 
 	mu      sync.Mutex
-	replies strings.Builder // all that it has sent over HTTP
+	replies strings.Builder
 }
 
 var servedAt = regexp.MustCompile(`Open (\S+)/\n`)
@@ -77,6 +77,13 @@ func (s *served) call(method, path, body string) (status int, reply string) {
 	defer s.mu.Unlock()
 	s.replies.Write(data)
 	return response.StatusCode, string(data)
+}
+
+// said is all that it has sent over HTTP.
+func (s *served) said() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.replies.String()
 }
 
 // expect is call for a request whose status is known.

@@ -28,28 +28,35 @@ type serveOptions struct {
 
 	flags                     *flag.FlagSet
 	config, tokenFile, finder string
+	confidence                float64
 	allowDownload             bool
-	lines                     map[string]int // of the settings that the config file decides
+	names                     map[string]bool // of the cameras
+	lines                     map[string]int  // of the settings that the config file decides
 }
 
 // An elementSetting is a whole number that goes to the masktrack property of its name.
 type elementSetting struct {
-	name         string
-	value, limit int
-	usage        string
+	name               string
+	value, least, most int
+	usage              string
 }
 
+const day = 86_400_000 // ms
+
 var elementSettings = []elementSetting{
-	{"latency", 200, 10_000, "the `ms` that a frame waits for its own masks"},
-	{"max-age", 5000, 86_400_000, "the `ms` after which masks are too old to show"},
-	{"history", 3000, 600_000, "the `ms` for which a frame can still be clicked on"},
-	{"history-size", 128, 1 << 16, "the most `MiB` that those frames take, for each camera"},
-	{"drop-after", 0, 604_800_000, "drop an object that has been hidden for so many `ms` (default never)"},
+	{"latency", 200, 0, 10_000, "the `ms` that a frame waits for its own masks"},
+	{"max-age", 5000, 0, day, "the `ms` after which masks are too old to show"},
+	{"history", 3000, 0, 600_000, "the `ms` for which a frame can still be clicked on"},
+	{"history-size", 128, 0, 1 << 16, "the most `MiB` that those frames take, for each camera"},
+	{"drop-after", 0, 0, 7 * day, "drop an object that has been hidden for so many `ms` (default never)"},
+	{"finder-timeout", int(engine.DefaultFinderTimeout.Milliseconds()), 1, day, "the `ms` that the finder may take over a frame"},
+	{"follow-interval", 1000, 0, day, "the `ms` between a following camera's looks"},
+	{"follow-hold", int(engine.DefaultHold.Milliseconds()), 1, day, "the `ms` for which follow keeps an object that it no longer finds"},
 }
 
 func newServeOptions(c console) *serveOptions {
 	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
-	o := &serveOptions{flags: flags, lines: map[string]int{}}
+	o := &serveOptions{flags: flags, names: map[string]bool{}, lines: map[string]int{}}
 	flags.StringVar(&o.config, "config", "", "a YAML `file` of settings and cameras")
 	flags.StringVar(&o.web.Address, "listen", web.DefaultAddress, "the `address` of the page and the API; any but a loopback one needs a token")
 	flags.Var((*path)(&o.site.Data), "data", "the `folder` for cameras and objects (default ~/.local/state/masktrack)")
@@ -65,7 +72,7 @@ func newServeOptions(c console) *serveOptions {
 	flags.Var((*path)(&o.site.Cert), "nats-cert", "a PEM `file` with a client certificate for NATS")
 	flags.Var((*path)(&o.site.Key), "nats-key", "a PEM `file` with its key")
 	flags.StringVar(&o.worker.Name, "name", "", "this worker's `name` (default the host's)")
-	flags.Var(bounded{&o.worker.Capacity, site.MaxCameras}, "capacity", "take at most `N` cameras (default no limit)")
+	flags.Var(bounded{&o.worker.Capacity, 0, site.MaxCameras}, "capacity", "take at most `N` cameras (default no limit)")
 	flags.StringVar(&o.web.Advertise, "advertise", "", "the `URL` at which other workers reach this one (default from --listen)")
 
 	e := &o.worker.Engine
@@ -74,43 +81,47 @@ func newServeOptions(c console) *serveOptions {
 	flags.BoolVar(&o.allowDownload, "allow-download", true, "fetch a named model that is not in the cache")
 	flags.StringVar(&e.Device, "device", "auto", "auto, cpu, cuda, cuda:N, openvino or openvino:GPU; or several, with commas")
 	flags.StringVar(&e.Precision, "precision", "auto", "auto, fp32 or fp16")
-	flags.Var(bounded{&e.Threads, 1024}, "threads", "use `N` CPU threads (default all cores)")
+	flags.Var(bounded{&e.Threads, 0, 1024}, "threads", "use `N` CPU threads (default all cores)")
 	flags.StringVar(&e.Search, "search", "auto", "auto, whole or near")
-	flags.Var(bounded{&e.InputSize, 2048}, "input-size", "the `side` of the model's picture (default 320 for windows without a GPU, else the model's)")
-	flags.Var(bounded{&e.MaxObjects, 1 << 20}, "max-objects", "track at most `N` objects, over all of this worker's cameras")
+	flags.Var(bounded{&e.InputSize, 0, 2048}, "input-size", "the `side` of the model's picture (default 320 for windows without a GPU, else the model's)")
+	flags.Var(bounded{&e.MaxObjects, 1, 1 << 20}, "max-objects", "track at most `N` objects, over all of this worker's cameras")
 	flags.StringVar(&o.finder, "finder", engine.DefaultFinder, "who finds things by name: builtin, kosmos2@URL, seedx@URL or openai:MODEL@URL")
+	flags.Float64Var(&o.confidence, "confidence", 0, "the least confidence of what is found, a `number` up to 1 (default the finder's choice)")
 	flags.StringVar(&o.worker.Transport, "transport", "tcp", "how cameras send their video: tcp or udp")
 	for _, s := range elementSettings {
-		flags.Var(bounded{new(s.value), s.limit}, s.name, s.usage)
+		flags.Var(bounded{new(s.value), s.least, s.most}, s.name, s.usage)
 	}
 	return o
 }
 
-// secretInURL matches all of a URL but its scheme. The flag package quotes a value that it refuses.
-var secretInURL = regexp.MustCompile(`://[^"]*`)
+// secretInURL matches all of a URL but its scheme.
+var secretInURL = regexp.MustCompile(`://[^\s"]+`)
 
 func parseServe(args []string, c console) (*serveOptions, error) {
 	o := newServeOptions(c)
+	err := o.parse(args, c)
+	if err != nil && !errors.Is(err, flag.ErrHelp) { // a camera's address may have been taken for an option's value, and quoted
+		err = usageError{errors.New(secretInURL.ReplaceAllString(err.Error(), "://…"))}
+	}
+	return o, err
+}
+
+func (o *serveOptions) parse(args []string, c console) error {
 	operands, err := parseWithOperands(o.flags, args, serveSynopsis, c)
-	if errors.Is(err, flag.ErrHelp) {
-		return nil, err
-	} else if err != nil {
-		return nil, usageError{errors.New(secretInURL.ReplaceAllString(err.Error(), "://…"))}
+	if err != nil {
+		return err
 	}
 	if o.config != "" {
 		if err := o.readConfig(); err != nil {
-			return nil, usageError{err}
+			return err
 		}
 	}
 	for i, operand := range operands {
 		if err := o.addOperand(operand); err != nil {
-			return nil, usageError{fmt.Errorf("camera %d of the command line: %w", i+1, err)}
+			return fmt.Errorf("camera %d of the command line: %w", i+1, err)
 		}
 	}
-	if err := o.complete(); err != nil {
-		return nil, usageError{err}
-	}
-	return o, nil
+	return o.complete()
 }
 
 func (o *serveOptions) addOperand(text string) (err error) {
@@ -127,12 +138,12 @@ func (o *serveOptions) addOperand(text string) (err error) {
 }
 
 func (o *serveOptions) add(camera worker.Listed) error {
-	for _, other := range o.cameras {
-		if camera.Name != "" && camera.Name == other.Name {
-			return fmt.Errorf("two cameras are named %q", camera.Name)
-		}
+	if camera.Name != "" && o.names[camera.Name] {
+		return fmt.Errorf("two cameras are named %q", camera.Name)
+	} else if len(o.cameras) == site.MaxCameras {
+		return fmt.Errorf("there are more than the limit of %d", site.MaxCameras)
 	}
-	o.cameras = append(o.cameras, camera)
+	o.cameras, o.names[camera.Name] = append(o.cameras, camera), true
 	camera.Name = cmp.Or(camera.Name, "unnamed")
 	return camera.Validate()
 }
@@ -143,14 +154,17 @@ type path string
 func (p *path) String() string { return string(*p) }
 
 func (p *path) Set(text string) error {
+	if strings.Contains(text, "://") {
+		return errors.New("it takes a path, and not an address")
+	}
 	*p = path(text)
 	return nil
 }
 
-// A bounded is a whole number from 0 to a limit.
+// A bounded is a whole number between two limits.
 type bounded struct {
-	value *int
-	limit int
+	value       *int
+	least, most int
 }
 
 func (c bounded) String() string {
@@ -162,8 +176,8 @@ func (c bounded) String() string {
 
 func (c bounded) Set(text string) error {
 	n, err := strconv.Atoi(text)
-	if err != nil || n < 0 || n > c.limit {
-		return fmt.Errorf("use a whole number from 0 to %d", c.limit)
+	if err != nil || n < c.least || n > c.most {
+		return fmt.Errorf("use a whole number from %d to %d", c.least, c.most)
 	}
 	*c.value = n
 	return nil

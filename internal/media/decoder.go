@@ -36,7 +36,11 @@ func OpenRTSP(address, user, password string) (Decoder, error) {
 	if user != "" {
 		properties = append(properties, property{"user-id", user}, property{"user-pw", password})
 	}
-	p, err := play("rtspsrc name=io protocols=tcp latency=200 ! application/x-rtp,media=video"+upright+"max-buffers=1 drop=true", properties...)
+	p, err := build("rtspsrc name=io protocols=tcp latency=200 ! application/x-rtp,media=video" + upright + "max-buffers=1 drop=true")
+	if err == nil {
+		C.media_start_at_key_frames(p.bin)
+		p, err = p.play(properties...)
+	}
 	return Decoder{pipeline: p}, err
 }
 

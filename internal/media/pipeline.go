@@ -26,6 +26,8 @@ import (
 // pollInterval is the longest that a call into GStreamer waits, and so how soon a context's end is noticed.
 const pollInterval = 20 * time.Millisecond
 
+var errNoVideo = errors.New("there is no video stream")
+
 var missingDecoder = regexp.MustCompile(`Missing decoder: [^(\n]+`)
 
 // Initialize starts GStreamer. Only a caller that registers elements of its own needs to.
@@ -52,6 +54,10 @@ func play(description string, properties ...property) (*pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.play(properties...)
+}
+
+func (p *pipeline) play(properties ...property) (*pipeline, error) {
 	for _, each := range properties {
 		name, text := C.CString(each.name), C.CString(each.text)
 		C.media_set_text(p.child("io"), name, text)
@@ -118,7 +124,7 @@ func errorOf(message *C.GstMessage) error {
 	if missing := missingDecoder.FindString(text); missing != "" {
 		err = fmt.Errorf("%w. %s", err, strings.TrimSpace(missing))
 	} else if strings.Contains(text, "reason not-linked") {
-		err = errors.New("there is no video stream")
+		err = errNoVideo
 	}
 	return err
 }

@@ -16,8 +16,19 @@ import (
 const tracking = "masktrack name=tracker mode=realtime navigation=false standard-meta=none" +
 	" ! appsink name=app sync=false async=false enable-last-sample=false max-buffers=8 drop=true"
 
+// Other payloads could hold anything, such as a playlist, whose demuxer would open the files and addresses in it.
+// MJPEG's has a number of its own, and may come with no name.
+const cameraPayloads = "application/x-rtp,media=video,payload=26,encoding-name=JPEG;" +
+	"application/x-rtp,media=video,encoding-name={H264,H265,JPEG,MP4V-ES,VP8,VP9,AV1}"
+
+// maxDials stops rtspsrc, which follows redirects for ever, and one that it cannot follow by asking again at once.
+const maxDials = 10
+
+// ErrUnreachable is the loss of a source that could not connect.
+var ErrUnreachable = errors.New("the camera cannot be reached")
+
 // decodebin, unlike decodebin3, would hold up the pipeline's state changes until its camera had sent a frame.
-var cameraSource = "rtspsrc name=io latency=200 ! application/x-rtp,media=video ! decodebin3 ! videoconvert" +
+var cameraSource = "rtspsrc name=io latency=200 ! capsfilter caps=\"" + cameraPayloads + "\" ! decodebin3 ! videoconvert" +
 	" ! capsfilter name=out caps=\"" + gstframe.Caps + "\""
 
 // A Tracker is one camera's pipeline through the masktrack element, which must have been registered. Its source can be
@@ -27,6 +38,7 @@ type Tracker struct {
 	element *C.GstElement
 	pad     *C.GstPad
 	source  *C.GstElement // nil while there is none
+	dials   int           // connections that it has opened
 }
 
 // OpenTracker starts a pipeline with no source, given the properties of the element and of its sink pad.
@@ -81,7 +93,7 @@ func (t *Tracker) Connect(properties map[string]string) error {
 	if source == nil {
 		return fmt.Errorf("GStreamer lacks a plugin, which scripts/setup installs: %w", take(failure))
 	}
-	t.source = source
+	t.source, t.dials = source, 0
 	C.media_attach(t.bin, source, t.pad)
 	if err := set(C.gpointer(t.child("io")), properties); err != nil {
 		return err
@@ -101,7 +113,7 @@ func (t *Tracker) Disconnect() {
 	}
 }
 
-// Command passes a line to the element's signal.
+// Command passes lines to the element's signal.
 func (t *Tracker) Command(line []byte) {
 	text := C.CString(string(line))
 	defer free(text)
@@ -141,8 +153,10 @@ func (t *Tracker) read(message *C.GstMessage, news *News) error {
 	case from(t.source) && kind == C.GST_MESSAGE_APPLICATION:
 		news.Lost = errors.New("the camera closed the stream")
 	case from(t.source) && kind == C.GST_MESSAGE_ERROR:
-		if news.Lost = errorOf(message); C.media_plain_cause(message) != nil {
-			news.Lost = errors.New(C.GoString(C.media_plain_cause(message)))
+		news.Lost = causeOf(message)
+	case from(t.source) && kind == C.GST_MESSAGE_PROGRESS && C.media_is_connecting(message) != 0:
+		if t.dials++; t.dials > maxDials {
+			news.Lost = errors.New("the camera redirects in a circle, or to something that is not an RTSP stream")
 		}
 	case kind == C.GST_MESSAGE_ERROR && from(t.bin): // which an earlier source's is not
 		return errorOf(message)
@@ -156,6 +170,25 @@ func (t *Tracker) read(message *C.GstMessage, news *News) error {
 		}
 	}
 	return nil
+}
+
+// causeOf says what a source's error most often means, in plainer words than GStreamer's.
+func causeOf(message *C.GstMessage) error {
+	switch C.media_resource_error(message) {
+	case C.GST_RESOURCE_ERROR_NOT_AUTHORIZED:
+		return errors.New("the camera wants another user name or password")
+	case C.GST_RESOURCE_ERROR_NOT_FOUND:
+		return errors.New("the camera has no stream at that path")
+	case C.GST_RESOURCE_ERROR_OPEN_READ_WRITE:
+		return ErrUnreachable
+	}
+	if status := C.media_rtsp_status(message); status != 0 {
+		return fmt.Errorf("the camera answers with RTSP status %d", status)
+	}
+	if err := errorOf(message); !errors.Is(err, errNoVideo) {
+		return err
+	}
+	return errors.New("the camera sends no video in H.264, H.265, MJPEG, MPEG-4, VP8, VP9 or AV1")
 }
 
 // Close frees the camera's objects. Frames that were handed out stay valid.

@@ -47,6 +47,7 @@ media_attach (GstElement *pipeline, GstElement *source, GstPad *sink)
   GstPad *outer = gst_ghost_pad_new ("src", inner);
 
   gst_pad_add_probe (inner, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, media_divert_end, source, NULL);
+  media_start_at_key_frames (source);
   gst_element_add_pad (source, outer);
   g_object_set (source, "async-handling", TRUE, NULL);
   gst_bin_add (GST_BIN (pipeline), source);
@@ -55,20 +56,35 @@ media_attach (GstElement *pipeline, GstElement *source, GstPad *sink)
   gst_object_unref (last);
 }
 
-/* What a failed source's error most often means, in plainer words than GStreamer's; or NULL. */
-static inline const gchar *
-media_plain_cause (GstMessage *message)
+/* The GstResourceError of an error message, or 0 if it has another kind. */
+static inline gint
+media_resource_error (GstMessage *message)
 {
   GError *error;
-  const gchar *cause = NULL;
+  gint code;
 
   gst_message_parse_error (message, &error, NULL);
-  if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
-    cause = "the camera wants another user name or password";
-  else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND))
-    cause = "the camera has no stream at that path";
-  else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ_WRITE))
-    cause = "the camera cannot be reached";
+  code = error->domain == GST_RESOURCE_ERROR ? error->code : 0;
   g_error_free (error);
-  return cause;
+  return code;
+}
+
+/* The status of the reply that an error message is about, or 0. */
+static inline guint
+media_rtsp_status (GstMessage *message)
+{
+  const GstStructure *details = NULL;
+  guint status = 0;
+
+  gst_message_parse_error_details (message, &details);
+  if (details != NULL)
+    gst_structure_get_uint (details, "rtsp-status-code", &status);
+  return status;
+}
+
+/* Whether a progress message says that rtspsrc is opening a connection. */
+static inline gboolean
+media_is_connecting (GstMessage *message)
+{
+  return g_strcmp0 (gst_structure_get_string (gst_message_get_structure (message), "code"), "connect") == 0;
 }

@@ -27,6 +27,7 @@ const (
 	H264  Codec = "h264"
 	H265  Codec = "h265"
 	MJPEG Codec = "mjpeg"
+	GST   Codec = "gst" // GStreamer's own payload, which no camera sends
 )
 
 // Side is the width and height of the test pattern's object, an orange square on grey checks. It sways by a quarter

@@ -24,6 +24,7 @@ ENCODERS = {
     "h265": "x265enc tune=zerolatency speed-preset=ultrafast option-string=pools=none key-int-max={Rate}"
     " ! rtph265pay name=pay0 config-interval=-1",
     "mjpeg": "jpegenc ! rtpjpegpay name=pay0",
+    "gst": "jpegenc ! rtpgstpay name=pay0 config-interval=1",
 }
 PATTERN = (
     "videotestsrc is-live=true pattern=solid-color foreground-color=0xffff8000"

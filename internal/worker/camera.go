@@ -3,8 +3,8 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"image"
 	"log/slog"
 	"strconv"
 	"sync/atomic"
@@ -12,6 +12,7 @@ import (
 
 	"masktrack/element"
 	"masktrack/engine/command"
+	"masktrack/engine/mask"
 	"masktrack/internal/media"
 	"masktrack/internal/site"
 )
@@ -20,8 +21,6 @@ const (
 	poll   = 50 * time.Millisecond // the longest that a camera with no frames leaves its other work
 	linger = 2 * time.Second       // the longest that a stopping camera waits for new objects' masks
 )
-
-var errNoPicture = errors.New("the camera has no picture at the moment")
 
 // A camera is one pipeline, and the goroutine that stands between it and the site.
 type camera struct {
@@ -38,8 +37,9 @@ type camera struct {
 	line      line
 	status    site.Status
 	restoring restoration
-	following bool           // the pad's follow has been set
-	unseen    map[int]string // by id, the names that events have told of and no result has yet
+	newest    mask.Frame
+	renames   map[string]bool // the requests of those that await their replies
+	unseen    map[int]string  // by id, the names that events have told of and no result has yet
 }
 
 type report struct {
@@ -51,8 +51,9 @@ func newCamera(h *site.Handle, o Options) *camera {
 	now := h.Camera()
 	return &camera{
 		name: now.Name, handle: h, address: now.Address, log: o.Log.With("camera", now.Name),
-		line:   line{patience: o.patience, source: sourceProperties(now.Address, o.Transport)},
-		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()}, unseen: map[int]string{},
+		line:   line{source: sourceProperties(now.Address, o.Transport)},
+		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()},
+		renames: map[string]bool{}, unseen: map[int]string{},
 	}
 }
 
@@ -63,7 +64,7 @@ func (c *camera) run(ctx context.Context, properties map[string]string) {
 	var err error
 	if c.tracker, err = media.OpenTracker(properties, map[string]string{"camera": c.name}); err == nil {
 		defer c.tracker.Close()
-		c.handle.SetStatus(c.status)
+		err = c.begin()
 		for ctx.Err() == nil && err == nil {
 			c.keepLine()
 			err = cmp.Or(c.obey(), c.listen())
@@ -78,6 +79,13 @@ func (c *camera) run(ctx context.Context, properties map[string]string) {
 	}
 }
 
+func (c *camera) begin() error {
+	c.status.Stats = c.restoring.list(command.CameraReport{Camera: c.name, Realtime: true, State: command.Waiting, Engine: -1})
+	c.handle.SetStatus(c.status)
+	c.send(c.restoring.commands(c.name, image.Point{})...)
+	return c.configure()
+}
+
 // keepLine connects when that is due, and gives up a source that is silent.
 func (c *camera) keepLine() {
 	switch now := time.Now(); {
@@ -87,7 +95,7 @@ func (c *camera) keepLine() {
 			c.lose(err)
 		}
 	case c.line.silent(now):
-		c.lose(fmt.Errorf("the camera has sent no frame for %v", c.line.silence))
+		c.lose(fmt.Errorf("the camera has sent no frame for %v", silence))
 	}
 }
 
@@ -98,7 +106,7 @@ func (c *camera) lose(why error) {
 		c.drops.Add(1)
 	}
 	wait := c.line.hangUp(time.Now())
-	c.setState(site.Reconnecting, why)
+	c.setState(site.Reconnecting, c.line.explain(why))
 	if c.status.Error != known.Error { // a camera that is away for a month says so once
 		c.log.Warn("no video", "error", c.status.Error, "retry", wait.Round(100*time.Millisecond))
 	}
@@ -112,16 +120,20 @@ func (c *camera) setState(state site.State, why error) {
 	c.handle.SetStatus(c.status)
 }
 
-// obey passes on the site's commands and settings. They wait while objects are being restored, whose ids they could take.
+// obey passes on the site's commands and settings. They wait while objects are being restored, which could undo them.
 func (c *camera) obey() error {
 	running := c.status.State == site.Running
 	for !running || c.restoring.done {
 		select {
 		case cmd := <-c.handle.Commands():
+			err := errNoPicture
 			if running {
+				err = aim(&cmd, c.newest, time.Since(c.line.seen))
+			}
+			if err != nil {
+				c.handle.Event(cmd.Reply(err))
+			} else {
 				c.send(cmd)
-			} else { // the element would keep it for a frame that may be hours away
-				c.handle.Event(cmd.Reply(errNoPicture))
 			}
 		case <-c.handle.Changed():
 			if err := c.configure(); err != nil {
@@ -134,22 +146,29 @@ func (c *camera) obey() error {
 	return nil
 }
 
-func (c *camera) send(cmd command.Command) {
-	line, err := cmd.MarshalJSON()
-	if err != nil {
-		c.handle.Event(cmd.Reply(err))
-		return
+func (c *camera) send(commands ...command.Command) {
+	var lines []byte
+	for _, cmd := range commands {
+		line, err := cmd.MarshalJSON()
+		if err != nil {
+			c.hear(cmd.Reply(err))
+			continue
+		}
+		if cmd.Op == command.Rename {
+			c.renames[string(cmd.Request)] = true
+		}
+		lines = append(append(lines, line...), '\n')
 	}
-	c.tracker.Command(line)
+	if lines != nil {
+		c.tracker.Command(lines)
+	}
 }
 
 func (c *camera) configure() error {
 	s := c.handle.Camera().Settings
-	pad := map[string]string{"priority": strconv.Itoa(max(s.Priority, 1)), "max-rate": strconv.FormatFloat(s.MaxRate, 'f', -1, 64)}
-	if c.following = c.following || s.Follow != "" && c.restoring.done; c.following {
-		pad["follow"] = s.Follow
-	}
-	return c.tracker.SetPad(pad)
+	return c.tracker.SetPad(map[string]string{
+		"follow": s.Follow, "priority": strconv.Itoa(max(s.Priority, 1)), "max-rate": strconv.FormatFloat(s.MaxRate, 'f', -1, 64),
+	})
 }
 
 // listen waits a moment for what the pipeline has to tell.
@@ -178,7 +197,7 @@ func (c *camera) hear(e command.Event) {
 	case e.Type == command.Stats:
 		if e.Report != nil && len(e.Report.Cameras) == 1 {
 			c.report.Store(&report{*e.Report, time.Now()})
-			c.status.Stats = &e.Report.Cameras[0]
+			c.status.Stats = c.restoring.list(e.Report.Cameras[0])
 			c.handle.SetStatus(c.status)
 		}
 		return
@@ -186,9 +205,10 @@ func (c *camera) hear(e command.Event) {
 		return
 	case e.Type == command.Dropped:
 		delete(c.unseen, e.ID)
-	case e.ID != 0:
+	case e.Type == command.Appeared, e.OK && c.renames[string(e.Request)]:
 		c.unseen[e.ID] = e.Name
 	}
+	delete(c.renames, string(e.Request))
 	c.handle.Event(e)
 }
 
@@ -199,24 +219,19 @@ func (c *camera) see(frame *media.Frame) error {
 		frame.Close()
 		return err
 	}
-	if c.line.hear(time.Now()) && c.status.State != site.Running {
+	c.line.hear(time.Now())
+	if c.line.open && c.status.State != site.Running { // a source's last few frames come after it has gone
 		c.setState(site.Running, nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
 	}
-	if !c.restoring.done {
-		for _, cmd := range c.restoring.see(&result) {
-			c.send(cmd)
-		}
-		if c.restoring.done {
-			err = c.configure()
-		}
-	}
+	c.send(c.restoring.see(&result)...)
 	for _, o := range result.Objects {
 		if c.unseen[o.ID] == o.Name {
 			delete(c.unseen, o.ID)
 		}
 	}
-	c.handle.Result(result)
+	c.newest = result
 	c.screen.show(frame, result)
-	return err
+	c.handle.Result(result)
+	return nil
 }

@@ -41,7 +41,7 @@ func (f front) AddCamera(ctx context.Context, n web.NewCamera) (web.Camera, erro
 	if err != nil {
 		return web.Camera{}, classify(err)
 	}
-	c := named(f.site, site.Camera{Name: n.Name, Address: address, Settings: site.Settings{Follow: n.Follow}})
+	c := rollOf(f.site).named(site.Camera{Name: n.Name, Address: address, Settings: site.Settings{Follow: n.Follow}})
 	if err := f.site.AddCamera(ctx, c); err != nil {
 		return web.Camera{}, classify(err)
 	}

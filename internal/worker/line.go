@@ -1,17 +1,24 @@
 package worker
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"strings"
 	"time"
 
+	"masktrack/internal/media"
 	"masktrack/internal/site"
+)
+
+const (
+	silence             = 10 * time.Second // counts as a drop; and a stream that lasts so long has recovered
+	firstWait, lastWait = time.Second, 30 * time.Second
 )
 
 // A line decides when a camera is connected to, and when it is given up. It holds no clock.
 type line struct {
-	patience
 	source map[string]string // rtspsrc's properties
 
 	open          bool
@@ -22,26 +29,30 @@ type line struct {
 
 func (l *line) due(now time.Time) bool { return !l.open && !now.Before(l.retry) }
 
-func (l *line) silent(now time.Time) bool { return l.open && now.Sub(l.seen) >= l.silence }
+func (l *line) silent(now time.Time) bool { return l.open && now.Sub(l.seen) >= silence }
 
 func (l *line) dial(now time.Time) { l.open, l.dialled, l.seen = true, now, now }
 
-// hear notes a frame, and reports whether the line is open: the last few come after it has closed.
-func (l *line) hear(now time.Time) bool {
-	l.seen = now
-	return l.open
-}
+func (l *line) hear(now time.Time) { l.seen = now }
 
 // hangUp returns the wait, which doubles until a stream has lasted. Its jitter keeps the cameras behind one recorder from
 // calling it all at once.
 func (l *line) hangUp(now time.Time) time.Duration {
-	if l.seen.Sub(l.dialled) >= l.silence {
+	if l.seen.Sub(l.dialled) >= silence {
 		l.wait = 0
 	}
-	l.wait = min(max(2*l.wait, l.first), l.last)
+	l.wait = min(max(2*l.wait, firstWait), lastWait)
 	wait := l.wait - rand.N(l.wait/4)
 	l.open, l.retry = false, now.Add(wait)
 	return wait
+}
+
+// explain adds what GStreamer does not say.
+func (l *line) explain(err error) error {
+	if errors.Is(err, media.ErrUnreachable) && strings.HasPrefix(l.source["location"], "rtsps:") {
+		return fmt.Errorf("%w, or this system does not trust its certificate", err)
+	}
+	return err
 }
 
 // sourceProperties keeps the user and password out of the location, which GStreamer logs and quotes.

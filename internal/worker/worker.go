@@ -27,14 +27,6 @@ type Options struct {
 	Properties map[string]string // of each masktrack element, beside those that Engine decides
 	Transport  string            // rtspsrc's protocols; by default tcp
 	Log        *slog.Logger
-
-	patience patience // less in tests
-}
-
-// patience is how long a camera is waited for.
-type patience struct {
-	silence     time.Duration // counts as a drop; and a stream that lasts so long has recovered
-	first, last time.Duration // the shortest and the longest wait after a drop
 }
 
 // A Worker is this process's part of a site. Its methods are safe for concurrent use.
@@ -52,7 +44,6 @@ type Worker struct {
 // New returns a Worker that has no cameras until Run.
 func New(s *site.Site, o Options) *Worker {
 	o.Log, o.Transport = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Transport, "tcp")
-	o.patience = cmp.Or(o.patience, patience{10 * time.Second, time.Second, 30 * time.Second})
 	return &Worker{options: o, site: s, cameras: map[string]*camera{}, lender: lender{requests: make(chan chan<- loan)}}
 }
 

@@ -21,6 +21,8 @@ for dir in usr etc var; do
   mount --types overlay --options "lowerdir=/$dir,upperdir=layers/$dir,workdir=layers/$dir.work" overlay "/$dir"
 done
 
+mount --types tmpfs run /run # so that a package's scripts do not find the real systemd
+
 readonly user=masktrack-trial home=/var/lib/masktrack-trial
 useradd --no-log-init --create-home --home-dir "$home" "$user"
 mkdir "$home/.cache"
