@@ -17,8 +17,14 @@ import (
 
 // WebDriver's codes for keys.
 const (
-	Enter, Shift, Control, Escape = "\uE007", "\uE008", "\uE009", "\uE00C"
-	Right, Down, Delete, F2       = "\uE014", "\uE015", "\uE017", "\uE032"
+	Enter   = "\uE007"
+	Shift   = "\uE008"
+	Control = "\uE009"
+	Escape  = "\uE00C"
+	Right   = "\uE014"
+	Down    = "\uE015"
+	Delete  = "\uE017"
+	F2      = "\uE032"
 )
 
 type object = map[string]any
