@@ -22,8 +22,9 @@ import (
 
 // The clip's size, and its frames a second.
 const (
-	Width, Height = 768, 576
-	Rate          = 10
+	Width  = 768
+	Height = 576
+	Rate   = 10
 )
 
 // A Person is one on one frame.
