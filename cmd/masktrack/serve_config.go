@@ -190,7 +190,7 @@ func (o *serveOptions) readCameras(list *yaml.Node) error {
 
 func setCamera(c *worker.Listed, name string, value *yaml.Node) error {
 	text, err := textOf(value)
-	if err != nil {
+	if err != nil || text == "" && (name == "priority" || name == "max-rate") {
 		return err
 	}
 	switch name {

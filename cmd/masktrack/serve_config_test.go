@@ -73,6 +73,7 @@ func TestServePrefersTheCommandLineToTheFileAndThatToTheEnvironment(t *testing.T
 		{"", "", "127.0.0.1:8080 variable [] 64\n"},
 		{"#", "", "127.0.0.1:8080 variable [] 64\n"}, // the service's stand-in
 		{"# nothing\ncameras:\nlisten:\n", "", "127.0.0.1:8080 variable [] 64\n"},
+		{"cameras:\n- address: rtsp://a.example\n  max-rate:\n  priority:", "", "127.0.0.1:8080 variable [] 64\n|rtsp://a.example|{ 0 0}\n"},
 		{"token: 0012\nmax-objects: '8'", "", "127.0.0.1:8080 0012 [] 8\n"},
 		{"token-file: gone\nmax-objects: 8\ncameras: [rtsp://a.example]", "b=rtsp://b.example/x=1 --token=flag --max-objects=9",
 			"127.0.0.1:8080 flag [] 9\n|rtsp://a.example|{ 0 0}\nb|rtsp://b.example/x=1|{ 0 0}\n"},

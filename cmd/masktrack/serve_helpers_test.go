@@ -132,9 +132,9 @@ type resultFeed struct {
 func (s *served) feed(camera string) *resultFeed {
 	s.t.Helper()
 	response := s.open("GET", "/api/stream?camera="+camera, "", nil)
+	s.t.Cleanup(func() { response.Body.Close() })
 	f := &resultFeed{served: s}
 	go func() {
-		defer response.Body.Close()
 		for lines := bufio.NewReader(response.Body); ; {
 			line, err := lines.ReadString('\n')
 			if err != nil {
