@@ -287,7 +287,7 @@ func (c *cluster) lose(w *clusterWorker, signal syscall.Signal) time.Duration {
 	}
 	c.awaitTracking(held)
 	took := time.Since(start)
-	c.tb.Logf("%v: %d cameras were tracked again after %v", signal, len(held), took.Round(10*time.Millisecond))
+	c.tb.Logf("%s's cameras were tracked again after %v", w.name, took.Round(10*time.Millisecond))
 	return took
 }
 

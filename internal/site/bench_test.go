@@ -27,7 +27,7 @@ import (
 // BenchmarkSite runs 1,000 cameras on 20 workers that replay real masks, through nats-server processes, to one
 // subscriber. An iteration is a second. Then it kills the server that leads the leases, and restarts it if it is alone.
 func BenchmarkSite(b *testing.B) {
-	for _, c := range []struct{ servers, height, rate int }{{1, 1080, 1}, {1, 360, 2}, {3, 360, 2}} {
+	for _, c := range []struct{ servers, height, rate int }{{1, 1080, 1}, {3, 360, 2}} {
 		b.Run(fmt.Sprintf("servers=%d/%dp", c.servers, c.height), func(b *testing.B) {
 			benchmarkSite(b, natstest.StartCluster(b, c.servers), image.Pt(c.height*16/9, c.height), c.rate)
 		})

@@ -46,6 +46,10 @@ func (c Camera) Validate() error {
 		err = fmt.Errorf("its name is longer than the limit of %d bytes", MaxNameBytes)
 	case !utf8.ValidString(c.Name), strings.ContainsFunc(c.Name, unicode.IsControl):
 		err = errors.New("its name must be UTF-8 text with no control characters")
+	case c.Name == "." || c.Name == ".." || c.Name == "/":
+		err = fmt.Errorf("its name cannot be %q, which no URL could reach", c.Name)
+	case strings.Contains(c.Name, "://"):
+		err = errors.New("its name cannot be an address, whose password would show")
 	case c.Address.IsZero():
 		err = errors.New("it has no address")
 	case !(c.MaxRate >= 0 && c.MaxRate <= 1000):

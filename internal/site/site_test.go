@@ -114,6 +114,7 @@ func TestCamerasChangeAndGo(t *testing.T) {
 		ErrExists: {s.AddCamera(t.Context(), camera("door"))},
 		ErrInvalid: {
 			s.AddCamera(t.Context(), camera(" ")), s.AddCamera(t.Context(), camera("a\nb")), s.AddCamera(t.Context(), Camera{Name: "a"}),
+			s.AddCamera(t.Context(), camera("..")), s.AddCamera(t.Context(), camera("rtsp://camera.example/live")),
 			s.AddCamera(t.Context(), camera(strings.Repeat("a", MaxNameBytes+1))), s.Work(t.Context(), Worker{Capacity: -1}, nil),
 			s.UpdateCamera(t.Context(), "door", func(c *Camera) { c.Name = "gate" }),
 			s.UpdateCamera(t.Context(), "door", func(c *Camera) { c.Priority = 101 }),
