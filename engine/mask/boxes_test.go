@@ -53,3 +53,12 @@ func TestABoxMustFitItsFrame(t *testing.T) {
 		}
 	}
 }
+
+// Read as hidden, it would be left in the clear by an overlay that is to blur it.
+func TestAVisibleObjectMustSayWhereItIs(t *testing.T) {
+	var f Frame
+	err := f.UnmarshalJSON([]byte(strings.Replace(boxLine, "[2,1,5,3]", "null", 1)))
+	if err == nil || !strings.Contains(err.Error(), "object 1: it is visible, but has neither a mask nor a box") {
+		t.Errorf("got %+v and the error %v", f, err)
+	}
+}

@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -162,6 +163,8 @@ func decodeObject(o objectJSON, width, height int) (Object, error) {
 	if o.Mask == nil {
 		if object.BoxOnly = o.Box != nil; object.BoxOnly {
 			object.Mask, err = standIn(o, width, height)
+		} else if o.Visible {
+			err = errors.New("it is visible, but has neither a mask nor a box")
 		}
 		return object, err
 	}
