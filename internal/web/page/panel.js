@@ -33,12 +33,13 @@ export function startRenaming() {
 
 function refresh() {
   const { camera, result, objects } = tile;
-  const facts = [camera.worker && `on ${camera.worker}`, result && `${result.width}×${result.height}`];
+  const facts = [result && `${result.width}×${result.height}`];
   if (camera.state === "running") {
-    facts.push(`${camera.input_rate.toFixed(0)} fps`, objects.length && `${camera.tracked_rate.toFixed(1)} tracked`);
+    facts.push(`${camera.input_rate.toFixed(0)} fps`, objects.length && `${camera.tracked_rate.toFixed(1)} tracked/s`);
   }
   setText($("#camera-name"), camera.name);
   setText($("#camera-address"), camera.address);
+  setText($("#camera-worker"), camera.worker && `on ${camera.worker}`);
   setText($("#camera-facts"), facts.filter(Boolean).join(" · "));
   setText($("#followed"), camera.follow);
   $("#following").hidden = !camera.follow;
