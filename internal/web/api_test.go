@@ -136,6 +136,9 @@ func TestPicturesFromOtherWorkers(t *testing.T) {
 	if frame := near.expect(200, string(black()), "GET /api/cameras/gate/picture", "").header.Get("Masktrack-Frame"); frame != "7" {
 		t.Errorf("the frame is %q", frame)
 	}
+	if n := peek(near.fake, func() int { return near.lists }); n > 0 {
+		t.Errorf("for a few pictures, the whole site was listed %d times", n)
+	}
 	far.stop()
 	near.expect(502, "worker far gives no pictures", "GET /api/cameras/gate/picture", "")
 	near.expect(200, "", "GET /api/cameras/door/picture", "")

@@ -22,6 +22,8 @@ var (
 type Site interface {
 	// Cameras is called every second by each page, so it should answer from memory.
 	Cameras(ctx context.Context) ([]Camera, error)
+	// Camera returns one of them, or ErrNotFound. It is called for each picture, so its cost must not grow with the site.
+	Camera(name string) (Camera, error)
 	// AddCamera checks that the address is a camera stream, and chooses a name if there is none.
 	AddCamera(ctx context.Context, c NewCamera) (Camera, error)
 	RemoveCamera(ctx context.Context, name string) error

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -24,19 +25,12 @@ func listCameras(ctx context.Context, site Site) ([]Camera, error) {
 	return site.Cameras(ctx)
 }
 
-func findCamera(ctx context.Context, site Site, name string) (Camera, error) {
-	all, err := listCameras(ctx, site)
-	if err != nil {
-		return Camera{}, err
+func findCamera(site Site, name string) (Camera, error) {
+	c, err := site.Camera(name)
+	if errors.Is(err, ErrNotFound) {
+		err = refuse(http.StatusNotFound, "there is no camera named %.100q", withoutLogin(name))
 	}
-	if i := slices.IndexFunc(all, func(c Camera) bool { return c.Name == name }); i >= 0 {
-		return all[i], nil
-	}
-	return Camera{}, noCamera(name)
-}
-
-func noCamera(name string) error {
-	return refuse(http.StatusNotFound, "there is no camera named %.100q", withoutLogin(name))
+	return c, err
 }
 
 // listed gives a camera a list of objects even if it has none.
@@ -61,7 +55,7 @@ func (c *cameras) list(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (c *cameras) get(w http.ResponseWriter, r *http.Request) error {
-	camera, err := findCamera(r.Context(), c.site, r.PathValue("name"))
+	camera, err := findCamera(c.site, r.PathValue("name"))
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ type fake struct {
 	url      string
 	health   Health
 	cameras  []Camera
+	lists    int       // how often all of them were asked for
 	added    NewCamera // the latest
 	jpeg     []byte    // in place of black
 	frame    int64
@@ -55,16 +56,26 @@ func peek[T any](f *fake, read func() T) (value T) {
 	return value
 }
 
+func (f *fake) placed(c Camera) Camera {
+	if c.Worker == f.health.Worker {
+		c.WorkerURL = f.url
+	}
+	return c
+}
+
 func (f *fake) Cameras(context.Context) (all []Camera, _ error) {
 	f.with(func() {
+		f.lists++
 		for _, c := range f.cameras {
-			if c.Worker == f.health.Worker {
-				c.WorkerURL = f.url
-			}
-			all = append(all, c)
+			all = append(all, f.placed(c))
 		}
 	})
 	return all, nil
+}
+
+func (f *fake) Camera(name string) (c Camera, err error) {
+	err = f.change(name, func(i int) { c = f.placed(f.cameras[i]) })
+	return c, err
 }
 
 func (f *fake) change(name string, do func(i int)) error {

@@ -119,25 +119,18 @@ func (p *pictures) many(w http.ResponseWriter, r *http.Request) error {
 // gather takes this worker's pictures, and if relay is set, asks each other worker once for its own.
 func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []shot {
 	shots := make([]shot, len(wishes))
-	var all []Camera
-	if relay {
-		all, _ = listCameras(ctx, p.site) // without the list, this worker's own cameras can still be seen
-	}
-	known := make(map[string]*Camera, len(all))
-	for i := range all {
-		known[all[i].Name] = &all[i]
-	}
 	self := p.worker.Health().Worker
+	known := map[string]Camera{}
 	elsewhere := map[string][]int{} // by worker's URL
 	var wg sync.WaitGroup
 	for i, w := range wishes {
-		switch c := known[w.Camera]; {
-		case c == nil || c.on(self, p.url):
+		switch c, err := p.site.Camera(w.Camera); {
+		case !relay || err != nil || c.on(self, p.url):
 			wg.Go(func() { shots[i] = p.own(ctx, w) })
 		case c.Worker == "":
 			shots[i].err = errors.New("no worker has this camera")
 		default:
-			elsewhere[c.WorkerURL] = append(elsewhere[c.WorkerURL], i)
+			known[w.Camera], elsewhere[c.WorkerURL] = c, append(elsewhere[c.WorkerURL], i)
 		}
 	}
 	for _, places := range elsewhere {
@@ -146,7 +139,7 @@ func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []shot
 			for k, i := range places {
 				theirs[k] = wishes[i]
 			}
-			for k, s := range p.peers.fetch(ctx, *known[theirs[0].Camera], theirs) {
+			for k, s := range p.peers.fetch(ctx, known[theirs[0].Camera], theirs) {
 				shots[places[k]] = s
 			}
 		})

@@ -36,7 +36,7 @@ func (s *streams) serve(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	if camera != "" {
-		if _, err := findCamera(r.Context(), s.site, camera); err != nil {
+		if _, err := findCamera(s.site, camera); err != nil {
 			return err
 		}
 	}

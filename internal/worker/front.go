@@ -22,6 +22,11 @@ func (f front) Cameras(context.Context) ([]web.Camera, error) {
 	return cameras, nil
 }
 
+func (f front) Camera(name string) (web.Camera, error) {
+	c, err := f.site.Camera(name)
+	return describe(c), classify(err)
+}
+
 func describe(c site.CameraInfo) web.Camera {
 	d := web.Camera{
 		Name: c.Name, Address: c.Address.String(), Follow: c.Follow, State: web.State(c.State), Error: c.Error,
