@@ -93,7 +93,7 @@ func TestACutOffWorkerIsFencedAndReplaced(t *testing.T) {
 	before := nextResult(t, front, "door", hasObjects)
 	old := first.handle(t, "door")
 	second := work(t, open(t, Options{NATS: srv.ClientURL()}), Worker{})
-	seen := must(front.Subscribe(t.Context(), ""))
+	seen := subscribe(t, front, "")
 
 	plug := cable.pull(t)
 	unanswered := make(chan error, 1)
@@ -171,7 +171,7 @@ func TestTrackingGoesOnThroughARestartOfNATS(t *testing.T) {
 			}
 		})
 	}
-	events := must(front.Subscribe(t.Context(), "a", Events))
+	events := subscribe(t, front, "a", Events)
 
 	srv.Shutdown()
 	srv.WaitForShutdown()

@@ -186,19 +186,27 @@ type result struct {
 	epoch uint64
 }
 
+// subscribe keeps more messages than any test sends.
+func subscribe(t *testing.T, s *Site, camera string, kinds ...Kind) <-chan Message {
+	messages := make(chan Message, 1<<14)
+	t.Cleanup(must(s.Subscribe(camera, func(m Message) { messages <- m }, kinds...)))
+	return messages
+}
+
 // nextResult returns the first result from now on that is wanted.
 func nextResult(t *testing.T, s *Site, camera string, wanted func(result) bool) result {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	for m := range must(s.Subscribe(ctx, camera, Results)) {
-		r := result{epoch: m.Epoch}
-		if check(t, r.UnmarshalJSON(m.Line)); wanted(r) {
-			return r
+	for messages, timeout := subscribe(t, s, camera, Results), time.After(patience); ; {
+		select {
+		case m := <-messages:
+			r := result{epoch: m.Epoch}
+			if check(t, r.UnmarshalJSON(m.Line)); wanted(r) {
+				return r
+			}
+		case <-timeout:
+			t.Fatalf("camera %q gave no such result in %v", camera, patience)
 		}
 	}
-	t.Fatalf("camera %q gave no such result in %v", camera, patience)
-	return result{}
 }
 
 func hasObjects(r result) bool { return len(r.Objects) > 0 }

@@ -66,26 +66,25 @@ func TestTheDocumentedSubjects(t *testing.T) {
 	}
 }
 
-func TestASlowSubscriberLosesOnlyItsOwn(t *testing.T) {
+func TestASubscriberThatFallsBehindLosesNothingAndDelaysNobody(t *testing.T) {
 	t.Parallel()
 	s, handles := open(t, Options{Data: t.TempDir()}), make(chan *Handle, 1)
 	start(t, s, Worker{}, idle(handles))
 	add(t, s, "door")
-	h := <-handles
-	slow, quick := must(s.Subscribe(t.Context(), "door", Results)), must(s.Subscribe(t.Context(), "", Results))
-	const sent = 2 * backlog
-	for i := range int64(sent) {
-		h.Result(mask.Frame{Number: i})
-		if m := <-quick; m.Missed != 0 || !bytes.Contains(m.Line, fmt.Appendf(nil, `"frame":%d,`, i)) {
-			t.Fatalf("frame %d came as %s, after %d missed", i, m.Line, m.Missed)
+	h, slow, quick := <-handles, make(chan Message), subscribe(t, s, "", Results)
+	defer must(s.Subscribe("door", func(m Message) { slow <- m }, Results))()
+	want := func(i int64, m Message) {
+		if !bytes.Contains(m.Line, fmt.Appendf(nil, `"frame":%d,`, i)) {
+			t.Fatalf("frame %d came as %s", i, m.Line)
 		}
 	}
-	for accounted := 0; accounted != sent; {
-		m := <-slow
-		accounted += 1 + m.Missed
-		if last := bytes.Contains(m.Line, fmt.Appendf(nil, `"frame":%d,`, sent-1)); last != (accounted == sent) {
-			t.Fatalf("%d are accounted for at %s", accounted, m.Line)
-		}
+	const sent = 1000
+	for i := range int64(sent) {
+		h.Result(mask.Frame{Number: i})
+		want(i, <-quick)
+	}
+	for i := range int64(sent) {
+		want(i, <-slow)
 	}
 }
 
@@ -94,7 +93,7 @@ func TestWhatExceedsMaxPayloadLosesItsMasks(t *testing.T) {
 	s, handles := open(t, Options{NATS: serve(t, &server.Options{MaxPayload: 4096}).ClientURL()}), make(chan *Handle, 1)
 	stop := start(t, s, Worker{}, idle(handles))
 	add(t, s, "door")
-	h, lines := <-handles, must(s.Subscribe(t.Context(), "door", Results, Events))
+	h, lines := <-handles, subscribe(t, s, "door", Results, Events)
 	stripes := mask.New(image.Rect(0, 0, 100, 99), bytes.Repeat(append(bytes.Repeat([]byte{1}, 100), make([]byte, 100)...), 50))
 	h.Result(mask.Frame{Width: 200, Height: 99, State: mask.Tracked, Objects: []mask.Object{
 		{ID: 1, Name: "stripes", Mask: stripes}, {ID: 2, Name: "square", Mask: square(0)},

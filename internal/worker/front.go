@@ -71,18 +71,8 @@ func (f front) Subscribe(camera string, results bool, line func([]byte)) (stop f
 	if results {
 		kinds = append(kinds, site.Results)
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	messages, err := f.site.Subscribe(ctx, camera, kinds...)
-	if err != nil {
-		stop()
-		return nil, classify(err)
-	}
-	go func() {
-		for m := range messages {
-			line(m.Line)
-		}
-	}()
-	return stop, nil
+	stop, err = f.site.Subscribe(camera, func(m site.Message) { line(m.Line) }, kinds...)
+	return stop, classify(err)
 }
 
 // A callersFault keeps the site's words, and is also one of web's errors.
