@@ -84,7 +84,8 @@ var (
 	secretValue = regexp.MustCompile(`(?i)(?:pass\w*?|pwd|token|key|auth)=([^&;/_]+)`)
 )
 
-// Scrub returns text, such as an error from GStreamer, without the address's secrets.
+// Scrub returns text, such as an error from GStreamer, without the address's secrets. They go only where they stand as
+// in an address, after a colon or an equals sign: a gap in "the … cannot be reached" would give the password away.
 func (a Address) Scrub(text string) string {
 	u, err := url.Parse(a.Reveal())
 	if a.IsZero() || err != nil {
@@ -96,13 +97,15 @@ func (a Address) Scrub(text string) string {
 	for _, match := range secretValue.FindAllStringSubmatch(u.RequestURI(), -1) {
 		secrets = append(secrets, match[1])
 	}
-	text = urlInText.ReplaceAllLiteralString(text, a.String())
-	for _, secret := range secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "…")
+	between := urlInText.Split(text, -1)
+	for i := range between {
+		for _, secret := range secrets {
+			if secret != "" {
+				between[i] = strings.NewReplacer(":"+secret, ":…", "="+secret, "=…").Replace(between[i])
+			}
 		}
 	}
-	return text
+	return strings.Join(between, a.String())
 }
 
 // MarshalJSON writes what String returns.

@@ -72,7 +72,6 @@ func (h *Handle) Result(f mask.Frame) {
 
 // Event publishes one of the element's events. A reply also goes to whoever sent the command.
 func (h *Handle) Event(e command.Event) {
-	e.Error = h.Camera().Address.Scrub(e.Error)
 	l := letter{event: &e}
 	if asked, ok := h.desk.answered(e); ok {
 		e.Request, l.replyTo = asked.command.Request, asked.replyTo

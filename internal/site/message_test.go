@@ -147,3 +147,12 @@ func TestAddresses(t *testing.T) {
 		}
 	}
 }
+
+func TestNoGapInATextGivesAPasswordAway(t *testing.T) {
+	const text = "the camera at rtsp://cam.example:554/live wants another user name or password"
+	for _, secret := range []string{"camera", "password", "554", "live", "a"} {
+		if got := must(ParseAddress("rtsp://admin:" + secret + "@cam.example:554/live")).Scrub(text); got != text {
+			t.Errorf("with the password %q: %s", secret, got)
+		}
+	}
+}

@@ -181,7 +181,7 @@ func (c *camera) listen() error {
 		}
 	}
 	for _, warning := range news.Warnings {
-		c.log.Warn(c.address.Scrub(warning))
+		c.log.Warn(warning)
 	}
 	if news.Frame != nil {
 		err = cmp.Or(err, c.see(news.Frame))
