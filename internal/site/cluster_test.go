@@ -278,6 +278,19 @@ func TestAClusterKeepsThreeCopies(t *testing.T) {
 	}
 }
 
+func TestAWorkerIsUnhealthyWhileItCanReadButNotWrite(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{NATS: serve(t, new(server.Options)).ClientURL()})
+	work(t, s, Worker{})
+	config := must(s.stream(t.Context(), leasesBucket)).CachedInfo().Config
+	narrow := config
+	narrow.MaxMsgSize = 1
+	must(s.js.UpdateStream(t.Context(), narrow))
+	await(t, "the fault to show", func() bool { return errors.Is(s.Health(), ErrUnavailable) })
+	must(s.js.UpdateStream(t.Context(), config))
+	await(t, "it to pass", func() bool { return s.Health() == nil && len(s.Workers()) == 1 })
+}
+
 func TestCredentialsAreUsedAndNeverQuoted(t *testing.T) {
 	t.Parallel()
 	host := strings.TrimPrefix(serve(t, &server.Options{Username: "site", Password: password}).ClientURL(), "nats://")

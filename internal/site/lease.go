@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -78,7 +79,11 @@ func (l *leaseholder) keep(ctx context.Context) {
 		if err != nil && !failed && ctx.Err() == nil {
 			l.site.log.Warn("cannot renew this worker's lease", "error", unavailable(err))
 		}
-		failed = err != nil
+		if failed = err != nil; failed && l.current() == "" {
+			l.site.leaseErr.Store(new(unavailable(fmt.Errorf("this worker cannot write its lease: %w", err))))
+		} else {
+			l.site.leaseErr.Store(nil)
+		}
 	}
 	if p := l.proof.Swap(nil); p != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), l.site.period)

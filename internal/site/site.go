@@ -11,6 +11,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -44,7 +45,8 @@ type Site struct {
 	timing
 	log      *slog.Logger
 	view     view
-	statuses sync.Map // the last heard, by camera key
+	statuses sync.Map              // the last heard, by camera key
+	leaseErr atomic.Pointer[error] // why this process's worker has no lease; nil while it has one
 
 	closing context.Context
 	stop    context.CancelFunc
@@ -101,8 +103,10 @@ func (s *Site) Close() {
 	s.close()
 }
 
-// Health returns nil if the last look at the store succeeded, and else an ErrUnavailable.
-func (s *Site) Health() error { return s.view.now().err }
+// Health returns an ErrUnavailable if the last look at the store failed, or if this process's worker can get no lease.
+func (s *Site) Health() error {
+	return cmp.Or(s.view.now().err, *cmp.Or(s.leaseErr.Load(), new(error)))
+}
 
 // sleep reports whether d has passed before ctx was done.
 func sleep(ctx context.Context, d time.Duration) bool {
