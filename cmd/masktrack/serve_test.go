@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"masktrack/engine/enginetest"
 	"masktrack/engine/enginetest/groundtest"
 	"masktrack/engine/mask"
@@ -120,7 +122,11 @@ func TestServeKeepsObjectsAcrossADropAndARestart(t *testing.T) {
 	camera.Restart()
 	feed.next("2:courier")
 	feed.only("2:courier")
-	s.Kill()
+
+	must(t, unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, new(unix.Rlimit), nil)) // as a full disk does, it fails every write
+	if err := s.Wait(); err == nil || !strings.Contains(s.Output(), "the data folder can no longer be written") {
+		t.Errorf("with a store that has failed, it ends with %v", err)
+	}
 
 	larger := rtsptest.Start(t, rtsptest.Options{Width: 640, Height: 480})
 	s = startServed(t, model, "--data", data, "door="+larger.URL(rtsptest.H264))

@@ -59,6 +59,9 @@ func Start(tb testing.TB, cmd *exec.Cmd) *Process {
 // Output returns what the process has printed so far.
 func (p *Process) Output() string { return p.output.String() }
 
+// PID returns the id of the process.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Signal sends a signal to the process, which must be running.
 func (p *Process) Signal(signal os.Signal) {
 	p.tb.Helper()

@@ -146,6 +146,22 @@ func (l *link) embed(data string, log *slog.Logger) (err error) {
 	return nil
 }
 
+// broken returns why the private server has stopped storing, which after one failed write it does until it is reopened.
+func (l *link) broken() error {
+	if l.server == nil {
+		return nil
+	}
+	for _, bucket := range []string{siteBucket, objectsBucket, leasesBucket} { // unnamed, any stray file would count as a fault
+		health := l.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: "KV_" + bucket, Details: true})
+		for _, e := range health.Errors {
+			if e.Type != server.HealthzErrorConn { // which it reports also if it was merely slow
+				return fmt.Errorf("the data folder can no longer be written; is its disk full? %s", e.Error)
+			}
+		}
+	}
+	return nil
+}
+
 func (l *link) close() {
 	l.data.Close()
 	l.control.Close()

@@ -43,6 +43,9 @@ func TestARestartLosesNothing(t *testing.T) {
 	})
 	w.stop()
 	s.Close()
+	for _, folder := range []string{"site/jetstream", "site/jetstream/$G/streams"} { // as a backup may come back
+		check(t, os.WriteFile(filepath.Join(dir, folder, ".DS_Store"), nil, 0o600))
+	}
 
 	for _, dir := range []string{dir, crashed} {
 		s := open(t, Options{Data: dir})

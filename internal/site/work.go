@@ -15,8 +15,9 @@ import (
 type Runner func(ctx context.Context, h *Handle)
 
 // Work makes this process a worker: it calls run, in a goroutine of its own, for each camera that falls to it. When ctx
-// is done it stops them, saves their objects, hands them on and returns nil. It outlasts any trouble with NATS.
-func (s *Site) Work(ctx context.Context, w Worker, run Runner) error {
+// is done it stops them, saves their objects, hands them on and returns nil. It outlasts any trouble with NATS, but
+// returns an error if a private site's store fails, since only a restart mends that.
+func (s *Site) Work(ctx context.Context, w Worker, run Runner) (err error) {
 	if w.Capacity < 0 || w.Capacity > MaxCameras {
 		return fmt.Errorf("%w capacity: it is %d, but must be from 0 to %d", ErrInvalid, w.Capacity, MaxCameras)
 	}
@@ -27,8 +28,11 @@ func (s *Site) Work(ctx context.Context, w Worker, run Runner) error {
 	leasing, endLease := context.WithCancel(context.WithoutCancel(ctx))
 	var keeping sync.WaitGroup
 	keeping.Go(func() { k.holder.keep(leasing) })
-	for _ = s.refresh(ctx); ctx.Err() == nil; sleep(ctx, s.tick/4) {
-		k.round(ctx)
+	for _ = s.refresh(ctx); ctx.Err() == nil && err == nil; sleep(ctx, s.tick/4) {
+		if s.view.now() != k.seen {
+			k.round(ctx)
+			err = s.broken()
+		}
 	}
 	for _, h := range k.handles {
 		h.stop()
@@ -38,7 +42,7 @@ func (s *Site) Work(ctx context.Context, w Worker, run Runner) error {
 	}
 	endLease()
 	keeping.Wait()
-	return nil
+	return err
 }
 
 // A keeper takes and gives up a worker's cameras.
@@ -53,10 +57,9 @@ type keeper struct {
 
 func (k *keeper) round(ctx context.Context) {
 	now, lease := k.view.now(), k.holder.current()
-	if now == k.seen || now.err != nil {
+	if k.seen = now; now.err != nil {
 		return
 	}
-	k.seen = now
 	for key, h := range k.handles {
 		select {
 		case <-h.done:
