@@ -118,6 +118,9 @@ func TestServeKeepsObjectsAcrossADropAndARestart(t *testing.T) {
 		objects := s.cameras()[0].Objects
 		return len(objects) == 1 && objects[0].ID == 2 && objects[0].Name == "courier"
 	})
+	s.refused(`{"op":"drop"}`, "no picture") // which must cost it nothing
+	s.stop()
+	s = startServed(t, model, "--data", data)
 	feed = s.feed("door")
 	camera.Restart()
 	feed.next("2:courier")

@@ -60,7 +60,7 @@ func (h *Handle) Changed() <-chan struct{} { return h.changed }
 func (h *Handle) Saved() Saved { return h.memory.saved() }
 
 // Commands yields the commands for the camera, valid and with its name. Pass each on with its Request unchanged, and give
-// its reply to Event. To refuse one, give Event c.Reply(err). Those still unanswered when the Runner returns are refused.
+// its reply to Event. Or else Refuse it. Those still unanswered when the Runner returns are refused.
 func (h *Handle) Commands() <-chan command.Command { return h.desk.commands }
 
 // Result publishes a frame's result and remembers its masks, which must not be changed afterwards. An object is
@@ -75,10 +75,19 @@ func (h *Handle) Event(e command.Event) {
 	l := letter{event: &e}
 	if asked, ok := h.desk.answered(e); ok {
 		e.Request, l.replyTo = asked.command.Request, asked.replyTo
-		h.memory.obeyed(asked.command, e)
+		if h.memory.obeyed(asked.command, e) {
+			e.OK, e.Error = true, ""
+		}
 	}
 	h.memory.hear(e)
 	h.outbox.add(l)
+}
+
+// Refuse answers one of Commands that the element has not seen, and that so changes nothing.
+func (h *Handle) Refuse(c command.Command, why error) {
+	if asked, ok := h.desk.answered(c.Reply(why)); ok {
+		h.outbox.add(letter{event: new(asked.command.Reply(why)), replyTo: asked.replyTo})
+	}
 }
 
 // SetStatus replaces the camera's status, and takes the password out of its Error. A new State or Error is published at

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"image"
 	"maps"
 	"slices"
@@ -23,6 +24,7 @@ type memory struct {
 	lastID  int
 	objects map[int]*remembered
 	notes   map[int]note // by id
+	size    image.Point  // of the latest frame
 	cleared bool
 
 	// These count changes: to who is there, which is stored before it is published, and to anything.
@@ -38,7 +40,9 @@ type remembered struct {
 
 // A note is what an event said of an object, for frames that arrive on either side of it.
 type note struct {
-	dropped bool // or else a command started it
+	dropped bool
+	started bool   // by a command, and so not by follow
+	name    string // that it was renamed to
 	at      time.Time
 }
 
@@ -65,17 +69,16 @@ func (m *memory) see(f mask.Frame, following bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()
+	m.size = image.Pt(f.Width, f.Height)
 	for _, o := range f.Objects {
 		m.use(o.ID)
-		n, noted := m.notes[o.ID]
-		r := m.objects[o.ID]
+		n, r := m.notes[o.ID], m.objects[o.ID]
+		o.Name = cmp.Or(n.name, o.Name)
 		if o.Mask == nil && r == nil || n.dropped || m.cleared {
 			continue
 		}
 		if r == nil {
-			m.forget(func(r *remembered) bool { return r.Name == o.Name }) // one that could not be restored
-			r = &remembered{Object: Object{ID: o.ID, Followed: following && o.Class != "" && !noted}}
-			m.objects[o.ID] = r
+			r = m.add(Object{ID: o.ID, Name: o.Name, Followed: following && o.Class != "" && !n.started})
 		}
 		if r.Name != o.Name || r.Class != o.Class {
 			r.Name, r.Class = o.Name, o.Class
@@ -89,7 +92,7 @@ func (m *memory) see(f mask.Frame, following bool) {
 		} else if now.Sub(r.good) < goodFor {
 			continue
 		}
-		r.latest, r.size, r.Mask, r.Box = o.Mask, image.Pt(f.Width, f.Height), nil, nil
+		r.latest, r.size, r.Mask, r.Box, r.Points = o.Mask, m.size, nil, nil, nil
 		m.version++
 	}
 }
@@ -100,59 +103,82 @@ func (m *memory) hear(e command.Event) {
 	if e.Type != command.Reply || e.OK {
 		m.use(e.ID)
 	}
-	for _, id := range started(e.Findings) {
-		m.use(id)
+	for _, seed := range started(e.Findings) {
+		m.use(seed.ID)
 	}
 	if e.Type == command.Dropped {
-		m.note(e.ID, true)
+		m.note(e.ID, note{dropped: true})
 		m.forget(func(r *remembered) bool { return r.ID == e.ID })
 	}
 }
 
-// obeyed takes in what only a command and its reply together tell.
-func (m *memory) obeyed(c command.Command, reply command.Event) {
+// obeyed takes in what only a command and its reply together tell. So what a reply confirms is stored before it is
+// sent, however long the next result takes. It reports whether a drop has found an object that the element lacks.
+func (m *memory) obeyed(c command.Command, reply command.Event) (dropped bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	ids := started(reply.Findings)
+	seeds, before := started(reply.Findings), len(m.objects)
 	switch {
-	case c.Op == command.Drop: // the element knows nothing of those that could not be restored
+	case c.Op == command.Drop && (reply.OK || c.Frame == nil && c.PTS == nil): // for those that could not be restored
 		m.forget(func(r *remembered) bool { return r.latest == nil && (c.Name == "" || c.Name == r.Name) })
+		return len(m.objects) < before
 	case !reply.OK:
 	case c.Op == command.Reserve:
 		m.use(c.ID)
-	case c.Op == command.Seed && c.Followed:
-		delete(m.notes, reply.ID)
-	case c.Op == command.Seed:
-		ids = append(ids, reply.ID)
-	}
-	for _, id := range ids {
-		m.note(id, false)
-		if r := m.objects[id]; r != nil {
-			r.Followed, r.good = false, time.Time{}
+	case c.Op == command.Rename:
+		m.note(reply.ID, note{started: m.notes[reply.ID].started, name: c.To})
+		m.forget(func(r *remembered) bool { return r.Name == c.To && r.ID != reply.ID })
+		if r := m.objects[reply.ID]; r != nil {
+			r.Name = c.To
 			m.changeRoster()
 		}
+	case c.Op == command.Seed:
+		c.ID, c.Name = reply.ID, reply.Name
+		seeds = append(seeds, c)
 	}
+	for _, seed := range seeds {
+		m.note(seed.ID, note{started: !seed.Followed})
+		if r := m.objects[seed.ID]; r != nil {
+			r.Followed, r.good = seed.Followed, time.Time{}
+			m.changeRoster()
+		} else if !m.cleared {
+			m.add(objectOf(seed, m.size))
+		}
+	}
+	return false
 }
 
-// started lists the objects that a find or an everything has started.
-func started(f *command.Findings) (ids []int) {
+// started returns a seed for each object that a find or an everything has started.
+func started(f *command.Findings) (seeds []command.Command) {
 	if f == nil {
 		return nil
 	}
 	for _, found := range f.Masks {
-		ids = append(ids, found.ID)
-	}
-	for _, match := range f.Objects {
-		if match.New {
-			ids = append(ids, match.ID)
+		if found.ID != 0 {
+			seeds = append(seeds, command.Command{ID: found.ID, Name: found.Name, Mask: &found.Mask})
 		}
 	}
-	return ids
+	for _, match := range f.Objects {
+		if b := match.Box; match.New && match.ID != 0 {
+			box := [4]float64{float64(b[0]), float64(b[1]), float64(b[2]), float64(b[3])}
+			seeds = append(seeds, command.Command{ID: match.ID, Name: match.Name, Class: match.Class, Box: &box})
+		}
+	}
+	return seeds
 }
 
-func (m *memory) note(id int, dropped bool) {
+// add takes the place of an object of the same name, which can only be one that could not be restored.
+func (m *memory) add(o Object) *remembered {
+	m.forget(func(r *remembered) bool { return r.Name == o.Name })
+	m.objects[o.ID] = &remembered{Object: o}
+	m.changeRoster()
+	return m.objects[o.ID]
+}
+
+func (m *memory) note(id int, n note) {
 	maps.DeleteFunc(m.notes, func(_ int, n note) bool { return time.Since(n.at) > lateness })
-	m.notes[id] = note{dropped, time.Now()}
+	n.at = time.Now()
+	m.notes[id] = n
 }
 
 func (m *memory) use(id int) {

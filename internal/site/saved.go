@@ -14,16 +14,40 @@ type Saved struct {
 	Objects []Object `json:"objects"` // in order of id
 }
 
-// An Object is a tracked object at its last good mask.
+// An Object is a tracked object at its last good mask, or until it has one, at the prompt that started it.
 type Object struct {
 	ID       int    `json:"id"`
 	Name     string `json:"name"`
 	Class    string `json:"class,omitempty"`
 	Followed bool   `json:"followed,omitempty"` // follow started it, and may let it go
 
-	// It has one of these. The box, from 0 to 1, stands in for a mask that was too large for NATS.
-	Mask *mask.RLE   `json:"mask,omitempty"`
-	Box  *[4]float64 `json:"box,omitempty"`
+	// It has a mask, or else a box, points or both, from 0 to 1. A box also stands in for a mask too large for NATS.
+	Mask   *mask.RLE   `json:"mask,omitempty"`
+	Box    *[4]float64 `json:"box,omitempty"`
+	Points []Point     `json:"points,omitempty"`
+}
+
+// A Point is a stored command.Point.
+type Point struct {
+	X   float64 `json:"x"`
+	Y   float64 `json:"y"`
+	Off bool    `json:"off,omitempty"`
+}
+
+// objectOf is the object that a seed has started on a frame of some size.
+func objectOf(seed command.Command, size image.Point) Object {
+	o := Object{ID: seed.ID, Name: seed.Name, Class: seed.Class, Followed: seed.Followed, Mask: seed.Mask}
+	if seed.Normalized {
+		size = image.Pt(1, 1)
+	}
+	part := func(at float64, of int) float64 { return min(max(at/float64(max(of, 1)), 0), 1) }
+	if b := seed.Box; b != nil {
+		o.Box = &[4]float64{part(b[0], size.X), part(b[1], size.Y), part(b[2], size.X), part(b[3], size.Y)}
+	}
+	for _, p := range seed.Points {
+		o.Points = append(o.Points, Point{part(p.X, size.X), part(p.Y, size.Y), p.Off})
+	}
+	return o
 }
 
 // Commands returns the reserve and the seeds that restore a camera on its next frame. They must reach the element before
@@ -35,10 +59,14 @@ func (s Saved) Commands(camera string, size image.Point) (commands []command.Com
 		commands = append(commands, command.Command{Op: command.Reserve, Camera: camera, ID: s.LastID, Origin: origin})
 	}
 	for _, o := range s.Objects {
-		commands = append(commands, command.Command{
+		seed := command.Command{
 			Op: command.Seed, Camera: camera, ID: o.ID, Name: o.Name, Class: o.Class, Followed: o.Followed,
-			Mask: resized(o.Mask, size), Box: o.Box, Normalized: o.Box != nil, Origin: origin,
-		})
+			Mask: resized(o.Mask, size), Box: o.Box, Normalized: o.Mask == nil, Origin: origin,
+		}
+		for _, p := range o.Points {
+			seed.Points = append(seed.Points, command.Point(p))
+		}
+		commands = append(commands, seed)
 	}
 	return commands
 }

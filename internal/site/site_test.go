@@ -91,7 +91,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 		`["rtsp://admin:hunter2@door.example/live",{"follow":"person, van","max_rate":2.5,"priority":3},8,[` +
 			`{"op":"reserve","camera":"door","id":41},` +
 			`{"op":"seed","camera":"door","name":"courier","mask":{"size":[4,6],"counts":"9220003"},"id":3},` +
-			`{"op":"seed","camera":"door","name":"van-37","box":[0.25,0,0.5,1],"units":"normalized","id":37,"class":"van","followed":true}]]`,
+			`{"op":"seed","camera":"door","name":"van-37","box":[0.25,0,0.5,1],"units":"normalized","id":37,"class":"van","followed":true},` +
+			`{"op":"seed","camera":"door","name":"just clicked","points":[[0.5,0.25],[0.75,0]],"labels":[1,0],"units":"normalized","id":40}]]`,
 		`["rtsps://yard.example:322/1",{"follow":"","max_rate":0,"priority":1},3,[{"op":"reserve","camera":"yard *.\u003e","id":5}]]`,
 	}
 	if !slices.Equal(got, want) {
@@ -174,7 +175,7 @@ func TestOnlyGoodMasksOfLiveObjectsAreRemembered(t *testing.T) {
 	object := func(id, x int, quality float32) mask.Object {
 		return mask.Object{ID: id, Name: string(rune('a' + id)), Class: "van", Quality: quality, Mask: square(x)}
 	}
-	m.obeyed(command.Command{Op: command.Seed}, command.Event{OK: true, ID: 4})
+	m.obeyed(command.Command{Op: command.Seed}, command.Event{OK: true, ID: 4, Name: "e"})
 	see(object(3, 10, 0.9), object(4, 10, 0.2), object(5, 10, 1))
 	m.hear(command.Event{Type: command.Dropped, ID: 5})
 	see(object(3, 11, 0.2), object(4, 11, 0.2), object(5, 11, 1)) // a frame that was on its way
@@ -192,10 +193,59 @@ func TestOnlyGoodMasksOfLiveObjectsAreRemembered(t *testing.T) {
 		t.Errorf("at twice the size, the box is %v", box)
 	}
 
-	m.obeyed(command.Command{Op: command.Drop, Name: "unrestored"}, command.Event{})
+	if m.obeyed(command.Command{Op: command.Drop, Frame: new(int64(0))}, command.Event{}) || m.count() != 3 {
+		t.Errorf("a drop that was refused for its frame has left %s", encode(m.saved()))
+	}
+	if !m.obeyed(command.Command{Op: command.Drop, Name: "unrestored"}, command.Event{}) {
+		t.Error("the drop of an object that was only stored is refused")
+	}
 	m.obeyed(command.Command{Op: command.Seed, ID: 5}, command.Event{OK: true, ID: 5})
 	see(object(5, 12, 1))
 	if got := m.saved().Objects; len(got) != 3 || got[0].ID != 3 || got[2].ID != 5 {
 		t.Errorf("after a drop, and a seed with a dropped id: %s", encode(got))
+	}
+}
+
+// On a busy machine results are late or stale, and a camera may stop right after a click.
+func TestWhatAReplyConfirmsIsStoredThoughNoResultShowsIt(t *testing.T) {
+	t.Parallel()
+	s, handles := open(t, Options{Data: t.TempDir()}), make(chan *Handle, 1)
+	start(t, s, Worker{}, idle(handles))
+	add(t, s, "door")
+	h, rle := <-handles, square(0).RLE(64, 48)
+	h.Result(mask.Frame{Width: 64, Height: 48, State: mask.Stale})
+	for _, c := range []struct {
+		line  string
+		reply command.Event
+	}{
+		{`{"op":"seed","box":[-500,12,32,24],"points":[[16,18]],"labels":[0]}`, command.Event{ID: 1, Name: "a"}},
+		{`{"op":"rename","name":"a","to":"courier"}`, command.Event{ID: 1, Name: "courier"}},
+		{`{"op":"seed","name":"a","points":[[0.5,0.5]],"units":"normalized"}`, command.Event{ID: 2, Name: "a"}},
+		{`{"op":"find","text":"van"}`, command.Event{Findings: &command.Findings{Objects: []command.Match{
+			{ID: 3, Name: "van-3", New: true, Class: "van", Box: [4]int{0, 0, 16, 48}}, {ID: 1, Name: "courier"}, {New: true},
+		}}}},
+		{`{"op":"everything","track":1}`, command.Event{Findings: &command.Findings{Masks: []command.Finding{{ID: 4, Name: "b", Mask: rle}}}}},
+		{`{"op":"everything"}`, command.Event{Findings: &command.Findings{Masks: []command.Finding{{Mask: rle}}}}},
+		{`{"op":"drop"}`, command.Event{}},
+	} {
+		go func() {
+			if asked := <-h.Commands(); asked.Op == command.Drop {
+				h.Result(mask.Frame{Width: 64, Height: 48, Objects: []mask.Object{{ID: 1, Name: "a"}}}) // which was on its way
+				h.Refuse(asked, errors.New("no picture"))
+			} else {
+				c.reply.Type, c.reply.OK, c.reply.Request = command.Reply, true, asked.Request
+				h.Event(c.reply)
+			}
+		}()
+		must(s.Command(t.Context(), must(command.Parse([]byte(c.line)))))
+	}
+	var stored objectsRecord
+	check(t, json.Unmarshal(must(s.objects.Get(t.Context(), h.key)).Value(), &stored))
+	const want = `[{"op":"reserve","id":4},` +
+		`{"op":"seed","name":"courier","box":[0,0.25,0.5,0.5],"points":[[0.25,0.375]],"labels":[0],"units":"normalized","id":1},` +
+		`{"op":"seed","name":"a","points":[[0.5,0.5]],"labels":[1],"units":"normalized","id":2},` +
+		`{"op":"seed","name":"van-3","box":[0,0,0.25,1],"units":"normalized","id":3,"class":"van"},`
+	if got := stored.Commands("", image.Point{}); len(got) != 5 || !strings.HasPrefix(string(encode(got)), want) || !reflect.DeepEqual(*got[4].Mask, rle) {
+		t.Errorf("got  %s\nwant %s and the mask", encode(got), want)
 	}
 }

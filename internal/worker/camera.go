@@ -17,10 +17,8 @@ import (
 	"masktrack/internal/site"
 )
 
-const (
-	poll   = 50 * time.Millisecond // the longest that a camera with no frames leaves its other work
-	linger = 2 * time.Second       // the longest that a stopping camera waits for new objects' masks
-)
+// poll is the longest that a camera with no frames leaves its other work.
+const poll = 50 * time.Millisecond
 
 // A camera is one pipeline, and the goroutine that stands between it and the site.
 type camera struct {
@@ -38,8 +36,6 @@ type camera struct {
 	status    site.Status
 	restoring restoration
 	newest    mask.Frame
-	renames   map[string]bool // the requests of those that await their replies
-	unseen    map[int]string  // by id, the names that events have told of and no result has yet
 }
 
 type report struct {
@@ -53,7 +49,6 @@ func newCamera(h *site.Handle, o Options) *camera {
 		name: now.Name, handle: h, address: now.Address, log: o.Log.With("camera", now.Name),
 		line:   line{source: sourceProperties(now.Address, o.Transport)},
 		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()},
-		renames: map[string]bool{}, unseen: map[int]string{},
 	}
 }
 
@@ -68,9 +63,6 @@ func (c *camera) run(ctx context.Context, properties map[string]string) {
 		for ctx.Err() == nil && err == nil {
 			c.keepLine()
 			err = cmp.Or(c.obey(), c.listen())
-		}
-		for end := time.Now().Add(linger); err == nil && len(c.unseen) > 0 && c.status.State == site.Running && time.Now().Before(end); {
-			err = c.listen()
 		}
 	}
 	if err != nil {
@@ -131,7 +123,7 @@ func (c *camera) obey() error {
 				err = aim(&cmd, c.newest, time.Since(c.line.seen))
 			}
 			if err != nil {
-				c.handle.Event(cmd.Reply(err))
+				c.handle.Refuse(cmd, err)
 			} else {
 				c.send(cmd)
 			}
@@ -153,9 +145,6 @@ func (c *camera) send(commands ...command.Command) {
 		if err != nil {
 			c.hear(cmd.Reply(err))
 			continue
-		}
-		if cmd.Op == command.Rename {
-			c.renames[string(cmd.Request)] = true
 		}
 		lines = append(append(lines, line...), '\n')
 	}
@@ -200,16 +189,9 @@ func (c *camera) hear(e command.Event) {
 			c.status.Stats = c.restoring.list(e.Report.Cameras[0])
 			c.handle.SetStatus(c.status)
 		}
-		return
-	case c.restoring.hear(e):
-		return
-	case e.Type == command.Dropped:
-		delete(c.unseen, e.ID)
-	case e.Type == command.Appeared, e.OK && c.renames[string(e.Request)]:
-		c.unseen[e.ID] = e.Name
+	case !c.restoring.hear(e):
+		c.handle.Event(e)
 	}
-	delete(c.renames, string(e.Request))
-	c.handle.Event(e)
 }
 
 // see takes over a frame.
@@ -220,18 +202,13 @@ func (c *camera) see(frame *media.Frame) error {
 		return err
 	}
 	c.line.hear(time.Now())
+	c.send(c.restoring.see(&result)...)
+	c.newest = result
+	c.screen.show(frame, result)                       // first, so that a running camera has a picture
 	if c.line.open && c.status.State != site.Running { // a source's last few frames come after it has gone
 		c.setState(site.Running, nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
 	}
-	c.send(c.restoring.see(&result)...)
-	for _, o := range result.Objects {
-		if c.unseen[o.ID] == o.Name {
-			delete(c.unseen, o.ID)
-		}
-	}
-	c.newest = result
-	c.screen.show(frame, result)
 	c.handle.Result(result)
 	return nil
 }
