@@ -74,6 +74,7 @@ func TestServePrefersTheCommandLineToTheFileAndThatToTheEnvironment(t *testing.T
 		{"#", "", "127.0.0.1:8080 variable [] 64\n"}, // the service's stand-in
 		{"# nothing\ncameras:\nlisten:\n", "", "127.0.0.1:8080 variable [] 64\n"},
 		{"cameras:\n- address: rtsp://a.example\n  max-rate:\n  priority:", "", "127.0.0.1:8080 variable [] 64\n|rtsp://a.example|{ 0 0}\n"},
+		{"cameras:\n- yard/gate 2 = rtsp://a.example", "", "127.0.0.1:8080 variable [] 64\nyard/gate 2|rtsp://a.example|{ 0 0}\n"}, // as on the page
 		{"token: 0012\nmax-objects: '8'", "", "127.0.0.1:8080 0012 [] 8\n"},
 		{"token-file: gone\nmax-objects: 8\ncameras: [rtsp://a.example]", "b=rtsp://b.example/x=1 --token=flag --max-objects=9",
 			"127.0.0.1:8080 flag [] 9\n|rtsp://a.example|{ 0 0}\nb|rtsp://b.example/x=1|{ 0 0}\n"},
@@ -111,6 +112,10 @@ func TestServeNamesEachMistakeAndQuotesNoSecret(t *testing.T) {
 		{address + ": door", "", "no such setting"},
 		{"cameras:\n\t- " + address, "", "not YAML: line 2"},
 		{"cameras: " + address, "", "line 1: cameras: it is a list"},
+		{"cameras:\n- name: .\n  address: " + address, "", `line 2: .*name cannot be "."`},
+		{"cameras:\n- ..=" + address, "", `line 2: .*name cannot be ".."`},
+		{"cameras:\n- /=" + address, "", `line 2: .*name cannot be "/"`},
+		{"cameras:\n- rtsp://admin:s3cret@door.example:/live", "", "line 2: .*from 1 to 65535"},
 		{"cameras:\n- name: door", "", "line 2: cameras: .*no address"},
 		{"cameras:\n- name: door\n  url: " + address, "", "line 3: url: a camera has only"},
 		{"cameras:\n- address: " + address + "\n  max-rate: 2,5", "", "line 3: max-rate: use a number"},

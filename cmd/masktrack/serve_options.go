@@ -126,8 +126,8 @@ func (o *serveOptions) parse(args []string, c console) error {
 
 func (o *serveOptions) addOperand(text string) (err error) {
 	var camera worker.Listed
-	if name, address, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, ":/") {
-		camera.Name, text = name, address
+	if name, address, ok := strings.Cut(text, "="); ok && !strings.Contains(name, "://") {
+		camera.Name, text = strings.TrimSpace(name), address
 	}
 	if camera.Address, err = site.ParseAddress(text); err == nil {
 		return o.add(camera)

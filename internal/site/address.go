@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -36,6 +37,10 @@ func ParseAddress(text string) (Address, error) {
 		return refuse("it is not a URL; write a space or any of % / ? # @ in it as %20 %25 %2F %3F %23 %40")
 	case u.Hostname() == "":
 		return refuse("it has no host")
+	case strings.Contains(u.Hostname(), ":") && u.Host[0] != '[':
+		return refuse("its host has a colon; write an IPv6 address in [ ]")
+	case strings.HasSuffix(u.Host, ":"), u.Port() != "" && !isPort(u.Port()): // GStreamer would take some other port
+		return refuse("after the host's colon comes a port, from 1 to 65535")
 	}
 	if u.User != nil {
 		if end >= 0 && strings.Contains(rest[end:], "@") {
@@ -46,6 +51,11 @@ func ParseAddress(text string) (Address, error) {
 		}
 	}
 	return Address{&text}, nil
+}
+
+func isPort(text string) bool {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && port > 0
 }
 
 // Reveal returns the whole URL. It is for rtspsrc's location property alone.
