@@ -46,11 +46,13 @@ func (f front) AddCamera(ctx context.Context, n web.NewCamera) (web.Camera, erro
 	if err != nil {
 		return web.Camera{}, classify(err)
 	}
-	c := rollOf(f.site).named(site.Camera{Name: n.Name, Address: address, Settings: site.Settings{Follow: n.Follow}})
-	if err := f.site.AddCamera(ctx, c); err != nil {
-		return web.Camera{}, classify(err)
+	for known := rollOf(f.site); ; {
+		c := known.named(site.Camera{Name: n.Name, Address: address, Settings: site.Settings{Follow: n.Follow}})
+		if err := f.site.AddCamera(ctx, c); n.Name != "" || !errors.Is(err, site.ErrExists) {
+			return describe(site.CameraInfo{Camera: c, Status: site.Status{State: site.Unassigned}}), classify(err)
+		}
+		known.note(c) // another request has just chosen that name
 	}
-	return describe(site.CameraInfo{Camera: c, Status: site.Status{State: site.Unassigned}}), nil
 }
 
 func (f front) RemoveCamera(ctx context.Context, name string) error {

@@ -16,6 +16,7 @@ import (
 	"masktrack/engine/mask"
 	"masktrack/internal/media"
 	"masktrack/internal/site"
+	"masktrack/internal/web"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -102,6 +103,22 @@ nvr.example-2 rtsp://u:new@nvr.example/1 {cat 0 1}
 nvr.example-3 rtsp://nvr.example/2 { 0 1}
 ` {
 		t.Errorf("the cameras are:\n%s", got)
+	}
+}
+
+func TestARecordersChannelsCanBeAddedAtOnceWithNoNames(t *testing.T) {
+	s := openSite(t) // which has no worker, so nothing is connected to
+	var requests sync.WaitGroup
+	for channel := range 8 {
+		requests.Go(func() {
+			if _, err := Front(s).AddCamera(t.Context(), web.NewCamera{Address: fmt.Sprint("rtsp://nvr.example/", channel)}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	requests.Wait()
+	if cameras := s.Cameras(); len(cameras) != 8 || cameras[7].Name != "nvr.example-8" {
+		t.Errorf("the cameras are %v", cameras)
 	}
 }
 
