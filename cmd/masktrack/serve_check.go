@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,7 +22,6 @@ func (o *serveOptions) complete() (err error) {
 		}
 		return fmt.Errorf("--%s: %w", name, err)
 	}
-	o.web.Token = cmp.Or(o.web.Token, strings.TrimSpace(os.Getenv(tokenVariable)))
 	if o.worker.Name == "" {
 		if o.worker.Name, err = os.Hostname(); err != nil {
 			return err
@@ -63,12 +61,10 @@ func (o *serveOptions) check() (name string, err error) {
 	if o.finder == "upstream" {
 		return "finder", errors.New("here no detector stands upstream: use builtin or a server")
 	}
-	_, _, listenErr := net.SplitHostPort(o.web.Address)
 	for _, each := range []struct {
 		name string
 		err  error
 	}{
-		{"listen", listenErr},
 		{"token-file", o.readToken()},
 		{"tls-cert", readable(o.web.CertFile)}, {"tls-key", readable(o.web.KeyFile)},
 		{"nats-creds", readable(o.site.Credentials)}, {"nats-ca", readable(o.site.CA)},
@@ -86,12 +82,18 @@ func (o *serveOptions) check() (name string, err error) {
 		return "confidence", errors.New("use a number from 0 to 1")
 	} else if t := o.worker.Transport; t != "tcp" && t != "udp" {
 		return "transport", errors.New("use tcp or udp")
+	} else if name, err := o.site.Check(); err != nil {
+		return name, err
 	}
-	return "", nil
+	if name, err = o.web.Check(); name == "token" && o.tokenFile != "" {
+		name = "token-file"
+	}
+	return name, err
 }
 
 func (o *serveOptions) readToken() error {
 	if o.tokenFile == "" {
+		o.web.Token = cmp.Or(o.web.Token, strings.TrimSpace(os.Getenv(tokenVariable)))
 		return nil
 	} else if o.web.Token != "" {
 		return errors.New("give a token or a token-file, not both")

@@ -67,17 +67,17 @@ func TestServesManualHasEveryOption(t *testing.T) {
 }
 
 func TestServePrefersTheCommandLineToTheFileAndThatToTheEnvironment(t *testing.T) {
-	t.Setenv(tokenVariable, "variable")
+	t.Setenv(tokenVariable, "from-the-variable")
 	t.Setenv("XDG_STATE_HOME", "/state")
 	for _, c := range []struct{ config, args, want string }{
-		{"", "", "127.0.0.1:8080 variable [] 64\n"},
-		{"#", "", "127.0.0.1:8080 variable [] 64\n"}, // the service's stand-in
-		{"# nothing\ncameras:\nlisten:\n", "", "127.0.0.1:8080 variable [] 64\n"},
-		{"cameras:\n- address: rtsp://a.example\n  max-rate:\n  priority:", "", "127.0.0.1:8080 variable [] 64\n|rtsp://a.example|{ 0 0}\n"},
-		{"cameras:\n- yard/gate 2 = rtsp://a.example", "", "127.0.0.1:8080 variable [] 64\nyard/gate 2|rtsp://a.example|{ 0 0}\n"}, // as on the page
-		{"token: 0012\nmax-objects: '8'", "", "127.0.0.1:8080 0012 [] 8\n"},
-		{"token-file: gone\nmax-objects: 8\ncameras: [rtsp://a.example]", "b=rtsp://b.example/x=1 --token=flag --max-objects=9",
-			"127.0.0.1:8080 flag [] 9\n|rtsp://a.example|{ 0 0}\nb|rtsp://b.example/x=1|{ 0 0}\n"},
+		{"", "", "127.0.0.1:8080 from-the-variable [] 64\n"},
+		{"#", "", "127.0.0.1:8080 from-the-variable [] 64\n"}, // the service's stand-in
+		{"# nothing\ncameras:\nlisten:\n", "", "127.0.0.1:8080 from-the-variable [] 64\n"},
+		{"cameras:\n- address: rtsp://a.example\n  max-rate:\n  priority:", "", "127.0.0.1:8080 from-the-variable [] 64\n|rtsp://a.example|{ 0 0}\n"},
+		{"cameras:\n- yard/gate 2 = rtsp://a.example", "", "127.0.0.1:8080 from-the-variable [] 64\nyard/gate 2|rtsp://a.example|{ 0 0}\n"}, // as on the page
+		{"token: 0000000000000012\nmax-objects: '8'", "", "127.0.0.1:8080 0000000000000012 [] 8\n"},
+		{"token-file: gone\nmax-objects: 8\ncameras: [rtsp://a.example]", "b=rtsp://b.example/x=1 --token=from-the-command-line --max-objects=9",
+			"127.0.0.1:8080 from-the-command-line [] 9\n|rtsp://a.example|{ 0 0}\nb|rtsp://b.example/x=1|{ 0 0}\n"},
 	} {
 		if o, err := parseWithConfig(t, c.config, strings.Fields(c.args)...); err != nil || o.summary() != c.want || o.site.Data != "/state/masktrack" {
 			t.Errorf("%q %s: %v, data in %s, and:\n%s", c.config, c.args, err, o.site.Data, o.summary())
@@ -86,6 +86,7 @@ func TestServePrefersTheCommandLineToTheFileAndThatToTheEnvironment(t *testing.T
 }
 
 func TestServeNamesEachMistakeAndQuotesNoSecret(t *testing.T) {
+	t.Setenv(tokenVariable, "")
 	const address = "rtsp://admin:s3cret@door.example/live"
 	for _, c := range []struct{ config, args, want string }{
 		{"", "clip.mp4", "camera 1 of the command line: .* must begin with rtsp://"},
@@ -103,6 +104,14 @@ func TestServeNamesEachMistakeAndQuotesNoSecret(t *testing.T) {
 		{"\nlisen: x", "", "line 2: lisen: there is no such setting"},
 		{"latency: 1\nlatency: 2", "", "line 2: latency: it is already set on line 1"},
 		{"latency: 1,000", "", "line 1: latency: use a whole number"},
+		{"listen: 0.0.0.0:8080", "", "line 1: listen: .*needs a token"},
+		{"listen: '127.0.0.1:'", "", "line 1: listen: it should be like"},
+		{"listen: 127.0.0.1:80800", "", "line 1: listen: it should be like"},
+		{"token: s3cret", "", "line 1: token: .*at least 16"},
+		{"tls-cert: serve.yaml", "", "line 1: tls-cert: TLS needs both"},
+		{"advertise: worker.example:8080", "", "line 1: advertise: .*http or https URL"},
+		{"nats: nats://site:1/s3cret@nats.example", "", "line 1: nats: .*%2F"},
+		{"nats-key: serve.yaml", "", "line 1: nats-key: .*needs its client certificate"},
 		{"device: tpu", "", "line 1: device: "},
 		{"tls-key: gone.pem", "", "line 1: tls-key: .*no such file"},
 		{"data: ~/state", "", "whole path"},

@@ -30,6 +30,9 @@ type link struct {
 }
 
 func connect(ctx context.Context, o Options, log *slog.Logger) (_ *link, err error) {
+	if _, err := o.Check(); err != nil {
+		return nil, err
+	}
 	l := new(link)
 	defer func() {
 		if err != nil {
@@ -48,8 +51,6 @@ func connect(ctx context.Context, o Options, log *slog.Logger) (_ *link, err err
 			return nil, err
 		}
 		options = append(options, nats.InProcessServer(l.server))
-	} else if err := checkServers(o.NATS); err != nil {
-		return nil, err
 	}
 	if o.Credentials != "" {
 		options = append(options, nats.UserCredentials(o.Credentials))
@@ -57,7 +58,7 @@ func connect(ctx context.Context, o Options, log *slog.Logger) (_ *link, err err
 	if o.CA != "" {
 		options = append(options, nats.RootCAs(o.CA))
 	}
-	if o.Cert != "" || o.Key != "" {
+	if o.Cert != "" {
 		options = append(options, nats.ClientCert(o.Cert, o.Key))
 	}
 	if l.control, err = dial(ctx, o.NATS, log, append(options, nats.Name("masktrack control"))); err != nil {
@@ -74,17 +75,26 @@ func connect(ctx context.Context, o Options, log *slog.Logger) (_ *link, err err
 	return l, nil
 }
 
-// checkServers refuses what nats.Connect would, which quotes the password in its error.
-func checkServers(list string) error {
-	for server := range strings.SplitSeq(list, ",") {
+// Check returns the first option that is wrong, by its name on the command line, and why. It refuses what nats.Connect
+// would, which quotes the password in its error.
+func (o Options) Check() (option string, err error) {
+	switch {
+	case o.Cert != "" && o.Key == "":
+		return "nats-cert", errors.New("a client certificate needs its key")
+	case o.Cert == "" && o.Key != "":
+		return "nats-key", errors.New("a key needs its client certificate")
+	case o.NATS == "":
+		return "", nil
+	}
+	for server := range strings.SplitSeq(o.NATS, ",") {
 		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
 			server = "nats://" + server
 		}
 		if u, err := url.Parse(server); err != nil || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
-			return errors.New("a NATS server's address is not a URL such as nats://user:password@host:4222")
+			return "nats", errors.New("a NATS server's address is not a URL with a host; in a password, write % / ? # , as %25 %2F %3F %23 %2C")
 		}
 	}
-	return nil
+	return "", nil
 }
 
 // dial waits for a server that cannot be reached, but not for one that refuses us.

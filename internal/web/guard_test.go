@@ -31,7 +31,7 @@ func TestListenRefuses(t *testing.T) {
 		{Options{Address: free, Token: "hunter2"}, "at least 16"},
 		{Options{Address: free, Token: "hunter2 " + testToken}, "only ASCII"},
 		{Options{Address: free, CertFile: "cert.pem"}, "both"},
-		{Options{Address: free, Advertise: "http://me:hunter2@127.0.0.1"}, "of the form"},
+		{Options{Address: free, Advertise: "http://me:hunter2@127.0.0.1"}, "no login or path"},
 	} {
 		s, err := Listen(c.Options)
 		if err == nil {

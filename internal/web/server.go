@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -41,21 +43,49 @@ type Server struct {
 	tls      *tls.Config // nil for plain HTTP
 }
 
+// Check returns the first option that is wrong, by its name on the command line, and why. It looks no name up.
+func (o Options) Check() (option string, err error) {
+	address := cmp.Or(o.Address, DefaultAddress)
+	host, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	advertised, _ := url.Parse(o.Advertise)
+	switch ip := net.ParseIP(host); {
+	case err != nil:
+		return "listen", fmt.Errorf("it should be like %s, with a port up to 65535", DefaultAddress)
+	case o.Token == "" && (host == "" || ip != nil && !ip.IsLoopback()):
+		return "listen", needsToken(address)
+	case o.Token != "" && len(o.Token) < minToken:
+		return "token", fmt.Errorf("the token must have at least %d characters: openssl rand -hex 16 makes one", minToken)
+	case strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "token", errors.New("the token may hold only ASCII letters, digits and punctuation")
+	case o.CertFile != "" && o.KeyFile == "":
+		return "tls-cert", errors.New("TLS needs both a certificate and its key")
+	case o.CertFile == "" && o.KeyFile != "":
+		return "tls-key", errors.New("TLS needs both a key and its certificate")
+	case o.Advertise != "" && (advertised == nil || advertised.Host == "" ||
+		!slices.Contains([]string{"http://" + advertised.Host, "https://" + advertised.Host}, strings.TrimSuffix(o.Advertise, "/"))):
+		return "advertise", errors.New("it must be an http or https URL of a host and port, with no login or path")
+	}
+	return "", nil
+}
+
+func needsToken(address string) error {
+	return fmt.Errorf("%s is not a loopback address, so it needs a token", address)
+}
+
 // Listen checks the options and takes the port.
 func Listen(o Options) (*Server, error) {
 	o.Address, o.Log = cmp.Or(o.Address, DefaultAddress), cmp.Or(o.Log, slog.Default())
+	if option, err := o.Check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", option, err)
+	}
 	address, err := net.ResolveTCPAddr("tcp", o.Address)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("cannot listen on %q, which should be like %s: %w", o.Address, DefaultAddress, err)
-	case o.Token == "" && !address.IP.IsLoopback():
-		return nil, fmt.Errorf("%s is not a loopback address, so it needs a token", o.Address)
-	case o.Token != "" && len(o.Token) < minToken:
-		return nil, fmt.Errorf("the token must have at least %d characters: openssl rand -hex 16 makes one", minToken)
-	case strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return nil, errors.New("the token may hold only ASCII letters, digits and punctuation")
-	case (o.CertFile == "") != (o.KeyFile == ""):
-		return nil, errors.New("TLS needs both a certificate and its key")
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", o.Address, err)
+	} else if o.Token == "" && !address.IP.IsLoopback() {
+		return nil, needsToken(o.Address)
 	}
 	s := &Server{options: o, url: strings.TrimSuffix(o.Advertise, "/")}
 	own := url.URL{Scheme: "http"}
@@ -75,12 +105,8 @@ func Listen(o Options) (*Server, error) {
 	for _, host := range o.Hosts {
 		s.hosts = append(s.hosts, hostOf(host))
 	}
-	if s.url != "" {
-		u, err := url.Parse(s.url)
-		if err != nil || u.Host == "" || (s.url != "http://"+u.Host && s.url != "https://"+u.Host) {
-			return nil, errors.New("the advertised address must be of the form http://HOST:PORT or https://HOST:PORT")
-		}
-		s.hosts = append(s.hosts, hostOf(u.Host))
+	if _, advertised, ok := strings.Cut(s.url, "://"); ok {
+		s.hosts = append(s.hosts, hostOf(advertised))
 	}
 	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
 		return nil, err
