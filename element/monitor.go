@@ -63,6 +63,7 @@ func (p *pulse) check(now time.Time, playing, timeout time.Duration) (event comm
 	case timeout == 0:
 	case p.pushing.since(now) > timeout:
 		stall = command.Blocked
+	case p.pushing.Load() != nil: // upstream may be waiting for it, and so is not yet to blame
 	case p.expecting.since(now) > timeout:
 		stall = command.Silent
 	}
