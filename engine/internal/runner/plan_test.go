@@ -197,7 +197,9 @@ func TestNoGraphHoldsAWholeScoreMatrix(t *testing.T) {
 		shape := sam2.Shape{Window: sam2.Window{Grid: grid, Canvas: grid}, Batch: 1, Float: plan.Float, Attention: plan.Attention, Padded: plan.Batched, Largest: grid.Tokens()}
 		for _, g := range []*graph.Graph{model.Frame(shape), model.Track(shape)} {
 			for _, n := range g.Nodes {
-				if n.Op == "Softmax" && n.Outputs[0].Dim(-2) > grid.Tokens()/8 {
+				// All of a picture may ask about the decoder's few tokens, but only a block of it about a picture or a bank.
+				block := grid.Tokens() / 8
+				if out := n.Outputs[0]; n.Op == "Softmax" && out.Dim(-2) > block && out.Dim(-2)*out.Dim(-1) > block*block {
 					t.Errorf("%v: the %s graph has scores of shape %v", plan, g.Name, n.Outputs[0].Shape)
 				}
 			}
