@@ -31,16 +31,7 @@ endif
 
 tags = get_option('plugin') ? [] : ['-tags', 'nogstreamer']
 
-# Position-independent executables share their compiled packages with the plugin, which halves a first build.
-targets = [custom_target(
-  output: 'masktrack',
-  depfile: 'masktrack.d',
-  depend_files: go_module,
-  command: [go_build, './cmd/masktrack', '@OUTPUT@', '@DEPFILE@', '-buildmode=pie', trimpath, tags, '-ldflags', ldflags],
-  console: true,
-  install: true,
-  install_dir: get_option('bindir'),
-)]
+targets = []
 tested = ['./cmd/...', './engine/...', './overlay/...']
 
 if get_option('plugin')
@@ -71,6 +62,19 @@ if get_option('plugin')
   )
   tested = ['./...']
 endif
+
+# A position-independent executable shares its compiled packages with the plugin, which halves a first build. The plugin
+# must come first, or else Go runs cgo again for the headers that only a library has.
+targets += custom_target(
+  output: 'masktrack',
+  depfile: 'masktrack.d',
+  depend_files: go_module,
+  depends: targets,
+  command: [go_build, './cmd/masktrack', '@OUTPUT@', '@DEPFILE@', '-buildmode=pie', trimpath, tags, '-ldflags', ldflags],
+  console: true,
+  install: true,
+  install_dir: get_option('bindir'),
+)
 
 test(
   'go',
