@@ -36,6 +36,9 @@ func (s *served) picture(camera string) int64 {
 	if r, g, b, _ := picture.At(picture.Bounds().Dx()/2, picture.Bounds().Dy()/2).RGBA(); r>>8 < 235 || g>>8 < 108 || g>>8 > 148 || b>>8 > 20 {
 		s.t.Errorf("%s: the orange square is %d %d %d", camera, r>>8, g>>8, b>>8)
 	}
+	if r, g, _, _ := picture.At(4, picture.Bounds().Dy()-4).RGBA(); g>>8 > r>>8+20 {
+		s.t.Errorf("%s: the grey at the picture's foot is green", camera)
+	}
 	number, err := strconv.ParseInt(response.Header.Get("Masktrack-Frame"), 10, 64)
 	must(s.t, err)
 	return number
@@ -159,6 +162,9 @@ func TestServeRunsAllCamerasOnOneModelAndStartsEachAtAKeyFrame(t *testing.T) {
 		}
 		s.command(fmt.Sprintf(seedMiddle, codec, "a"))
 	}
+	s.expect(http.StatusCreated, "POST", "/api/cameras", fmt.Sprintf(`{"name":"sliced","address":%q}`, camera.URL(rtsptest.Sliced)))
+	s.awaitCamera("sliced", web.Running, "")
+	s.Await("a frame after the first key frame", func() bool { return s.picture("sliced") > 3 })
 	s.refused(fmt.Sprintf(seedMiddle, "h264-late", "a"), "max-objects")
 	s.expect(http.StatusNoContent, "DELETE", "/api/cameras/h265", "")
 	s.Await("the removed camera's slot", func() bool {

@@ -27,8 +27,9 @@ const maxDials = 10
 // ErrUnreachable is the loss of a source that could not connect.
 var ErrUnreachable = errors.New("the camera cannot be reached")
 
-// decodebin, unlike decodebin3, would hold up the pipeline's state changes until its camera had sent a frame.
-var cameraSource = "rtspsrc name=io latency=200 ! capsfilter caps=\"" + cameraPayloads + "\" ! decodebin3 ! videoconvert" +
+// In decodebin3, H.264 is depayloaded as a byte stream, and a key frame with parameter sets between its slices comes apart,
+// which leaves most of the picture green. The bin's async-handling keeps decodebin from holding up the pipeline.
+var cameraSource = "rtspsrc name=io latency=200 ! capsfilter caps=\"" + cameraPayloads + "\" ! decodebin ! videoconvert" +
 	" ! capsfilter name=out caps=\"" + gstframe.Caps + "\""
 
 // A Tracker is one camera's pipeline through the masktrack element, which must have been registered. Its source can be

@@ -24,10 +24,11 @@ type Codec string
 
 // The codecs.
 const (
-	H264  Codec = "h264"
-	H265  Codec = "h265"
-	MJPEG Codec = "mjpeg"
-	GST   Codec = "gst" // GStreamer's own payload, which no camera sends
+	H264   Codec = "h264"
+	Sliced Codec = "sliced" // H.264 in two slices a frame, with the parameter sets before each, as GStreamer often sends it
+	H265   Codec = "h265"
+	MJPEG  Codec = "mjpeg"
+	GST    Codec = "gst" // GStreamer's own payload, which no camera sends
 )
 
 // Side is the width and height of the test pattern's object, an orange square on grey checks. It sways by a quarter

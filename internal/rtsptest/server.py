@@ -21,6 +21,8 @@ ROLE = "viewer"
 ENCODERS = {
     "h264": "x264enc tune=zerolatency speed-preset=ultrafast threads=1 key-int-max={Rate}"
     " ! rtph264pay name=pay0 config-interval=-1",
+    "sliced": "x264enc tune=zerolatency speed-preset=ultrafast threads=2 key-int-max={Rate}"
+    " ! rtph264pay name=pay0 config-interval=-1",
     "h265": "x265enc tune=zerolatency speed-preset=ultrafast option-string=pools=none key-int-max={Rate}"
     " ! rtph265pay name=pay0 config-interval=-1",
     "mjpeg": "jpegenc ! rtpjpegpay name=pay0",
