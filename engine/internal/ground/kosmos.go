@@ -43,8 +43,16 @@ type kosmosReply struct {
 	Entities      *[][]json.RawMessage `json:"entities"`
 }
 
-// kosmosMarkup is the picture's stand-in tokens, and any tag.
-var kosmosMarkup = regexp.MustCompile(`(?s)<image>.*?</image>|<[^<>]*>`)
+var kosmosTag = regexp.MustCompile(`<[^<>]*>`)
+
+// kosmosWords leaves out the picture's stand-in tokens, which come first, and any tag. One expression for both would take
+// quadratic time on a reply that repeats <image>.
+func kosmosWords(text string) string {
+	if _, words, marked := strings.Cut(text, "</image>"); marked {
+		text = words
+	}
+	return strings.TrimSpace(kosmosTag.ReplaceAllString(text, ""))
+}
 
 func (kosmos) parse(reply []byte, _ image.Point, phrase string) (sighting, error) {
 	var batch []json.RawMessage
@@ -55,7 +63,7 @@ func (kosmos) parse(reply []byte, _ image.Point, phrase string) (sighting, error
 	if err := decode(reply, &r); err != nil {
 		return sighting{}, err
 	}
-	s := sighting{text: strings.TrimSpace(kosmosMarkup.ReplaceAllString(cmp.Or(r.Output, r.GeneratedText), ""))}
+	s := sighting{text: kosmosWords(cmp.Or(r.Output, r.GeneratedText))}
 	if r.Entities == nil {
 		return sighting{text: cmp.Or(s.text, complaint(reply))}, errors.New(`it has no "entities"`)
 	}
@@ -66,7 +74,7 @@ func (kosmos) parse(reply []byte, _ image.Point, phrase string) (sighting, error
 			return s, errors.New("an entity is not [phrase, span, boxes]")
 		}
 		// A box that follows no phrase is named by its own tags. After a phrase, the model goes on to name other things.
-		name = strings.TrimSpace(kosmosMarkup.ReplaceAllString(name, ""))
+		name = kosmosWords(name)
 		if name == "" || phrase != "" && letters(name) != letters(phrase) {
 			continue
 		}

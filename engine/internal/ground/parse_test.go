@@ -89,6 +89,14 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+// A model that is stuck repeats itself. Parsing cannot be cancelled, so in quadratic time this would take hours.
+func TestAReplyThatRepeatsItselfIsReadInOnePass(t *testing.T) {
+	reply := `{"entities":[],"output":"` + strings.Repeat("<image>", 300_000) + `A hat"}`
+	if s, err := read(kosmos{}, []byte(reply), sent, "hat"); err != nil || s.text != "A hat" {
+		t.Errorf("got %.99q, %v", s.text, err)
+	}
+}
+
 // checkReply holds every parser to what an Answer promises, whatever the reply.
 func checkReply(t *testing.T, reply []byte) {
 	complaint(reply)
