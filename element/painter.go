@@ -57,6 +57,10 @@ func (p *painter) event(event gstc.Event) bool {
 		latency, known := p.sink.PeerLatency()
 		p.overlay.Live = latency.Live || !known
 	}
+	s := p.settings()
+	if _, hides := s.privacy(); hides && event.Type() == gstc.EventTag {
+		event = event.WithoutPictures() // a muxer would write them, and a thumbnail is often one of the frames
+	}
 	return p.sink.ForwardEvent(event)
 }
 

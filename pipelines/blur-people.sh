@@ -16,11 +16,17 @@ fi
 # With strict, a look that fails or a person who gets no slot ends the run, and then no copy is left.
 part=$(mktemp -- "$output.XXXXXX")
 trap 'rm -f -- "$part"' EXIT
-trap 'exit 130' INT # gst-launch-1.0 takes Ctrl-C for a success
+trap 'exit 130' INT
 # A phone's video is turned upright for the detector, and people are kept for long after it last saw them.
+# The files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 gst-launch-1.0 \
-  filesrc location="$video" ! decodebin ! videoconvert ! videoflip video-direction=auto \
+  filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! videoflip video-direction=auto \
   ! masktrack mode=every-frame strict=true sink_0::follow=person follow-interval=500 follow-hold=10000 look-back=3000 "$@" \
-  ! maskoverlay style=blur ! videoconvert ! x264enc ! mp4mux ! filesink location="$part"
+  ! maskoverlay style=blur ! videoconvert ! x264enc ! mp4mux ! filesink location=/dev/fd/4 3<"$video" 4>"$part"
+# gst-launch-1.0 takes Ctrl-C for a success, and a job that was started with & cannot trap it. Only a finished MP4 can be read.
+if [[ $(gst-launch-1.0 -v filesrc location=/dev/stdin ! qtdemux ! fakesink num-buffers=1 <"$part" 2>&1) != *video/x-h264* ]]; then
+  echo "the copy was not finished, so there is none" >&2
+  exit 1
+fi
 chmod -- =rw "$part"
 mv -- "$part" "$output"

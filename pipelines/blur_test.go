@@ -1,14 +1,21 @@
 package pipelines_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
 	"fmt"
+	"image"
+	"image/jpeg"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"masktrack/engine/enginetest/groundtest"
 	"masktrack/internal/cliptest"
@@ -79,5 +86,60 @@ func TestBlurPeopleShowsTheFinderAPhonesVideoUpright(t *testing.T) {
 	shown := regexp.MustCompile(`fakesink0.*width=\(int\)(\d+)`).FindAllStringSubmatch(played, -1)
 	if !upright.Load() || len(shown) == 0 || shown[len(shown)-1][1] != "90" {
 		t.Errorf("upright for the finder: %v; a player shows:\n%s", upright.Load(), played)
+	}
+}
+
+func TestBlurPeopleLeavesNothingWhenInterrupted(t *testing.T) {
+	r := newRig(t)
+	// A job that a script starts with & cannot trap Ctrl-C, but gst-launch-1.0 still hears it.
+	for _, start := range []string{`exec "$@"`, `trap '' INT; exec "$@"`} {
+		var looks atomic.Int32
+		stuck := make(chan struct{})
+		finder := groundtest.Kosmos2(t, func(ctx context.Context, _ groundtest.Question) []groundtest.Thing {
+			if looks.Add(1) == 5 {
+				close(stuck)
+				<-ctx.Done()
+			}
+			return nil
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		script := exec.CommandContext(ctx, "bash", "-c", start, "-",
+			"./blur-people.sh", r.video, filepath.Join(r.dir, "copy.mp4"), r.model, "finder="+finder, "follow-interval=0", "look-back=0")
+		script.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		if err := script.Start(); err != nil {
+			t.Fatal(err)
+		}
+		select {
+		case <-stuck:
+		case <-ctx.Done():
+		}
+		_ = syscall.Kill(-script.Process.Pid, syscall.SIGINT) // as a terminal does
+		err := script.Wait()
+		if left, _ := filepath.Glob(filepath.Join(r.dir, "copy*")); err == nil || len(left) > 0 || ctx.Err() != nil {
+			t.Errorf("after %s, Ctrl-C gives %v and leaves %v", start, err, left)
+		}
+	}
+}
+
+func TestBlurPeopleTakesAnyNameAndLeavesTheThumbnailOut(t *testing.T) {
+	r := newRig(t)
+	const thumbnail = "a sharp picture of a person"
+	var picture bytes.Buffer
+	if err := jpeg.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8)), nil); err != nil {
+		t.Fatal(err)
+	}
+	sample := fmt.Sprintf("%x:%s:None:None", picture.String()+thumbnail, strings.ReplaceAll(base64.StdEncoding.EncodeToString([]byte("image/jpeg\x00")), "=", "_"))
+	r.launch("videotestsrc num-buffers=2 ! video/x-raw,format=I420,width=162,height=90 ! taginject",
+		"tags=title=Holiday,image=(sample)"+sample, "!", "x264enc", "!", "mp4mux", "!", "filesink", "location="+r.video)
+	video, copied := filepath.Join(r.dir, `"Bo's" a\b ! c.mp4`), filepath.Join(r.dir, `a\b "copy.mp4`)
+	if err := os.Rename(r.video, video); err != nil {
+		t.Fatal(err)
+	}
+	r.run("./blur-people.sh", video, copied, r.model, "finder="+groundtest.Kosmos2(t, groundtest.Sees()))
+	for name, want := range map[string]bool{video: true, copied: false} {
+		if data, err := os.ReadFile(name); err != nil || bytes.Contains(data, []byte(thumbnail)) != want || !bytes.Contains(data, []byte("Holiday")) {
+			t.Errorf("%s should have the title, and the thumbnail: %v; %v", name, want, err)
+		}
 	}
 }

@@ -16,6 +16,7 @@ const (
 	EventCaps        EventType = C.GST_EVENT_CAPS
 	EventSegment     EventType = C.GST_EVENT_SEGMENT
 	EventSegmentDone EventType = C.GST_EVENT_SEGMENT_DONE
+	EventTag         EventType = C.GST_EVENT_TAG
 	EventGap         EventType = C.GST_EVENT_GAP
 	EventEOS         EventType = C.GST_EVENT_EOS
 	EventQOS         EventType = C.GST_EVENT_QOS
@@ -69,6 +70,18 @@ func (e Event) Type() EventType { return EventType(e.p._type) }
 
 // Unref gives up a reference.
 func (e Event) Unref() { C.gst_event_unref(e.p) }
+
+// WithoutPictures takes over a tag event, and returns one with no cover, thumbnail or attachment.
+func (e Event) WithoutPictures() Event {
+	defer e.Unref()
+	var tags *C.GstTagList
+	C.gst_event_parse_tag(e.p, &tags)
+	tags = C.gst_tag_list_copy(tags)
+	for _, name := range []string{C.GST_TAG_IMAGE, C.GST_TAG_PREVIEW_IMAGE, C.GST_TAG_ATTACHMENT} {
+		C.gst_tag_list_remove_tag(tags, literal(name))
+	}
+	return Event{C.gst_event_new_tag(tags)}
+}
 
 // A Segment is a GstSegment. The zero Segment gives no times.
 type Segment struct{ c C.GstSegment }
