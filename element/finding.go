@@ -20,11 +20,12 @@ const upstream = "upstream"
 type findSettings struct {
 	finder                                  string
 	confidence                              float64
+	tiles                                   int
 	finderTimeout, interval, hold, lookBack int // milliseconds
 }
 
 var defaultFindSettings = findSettings{
-	finder: engine.DefaultFinder, finderTimeout: int(engine.DefaultFinderTimeout.Milliseconds()),
+	finder: engine.DefaultFinder, tiles: 1, finderTimeout: int(engine.DefaultFinderTimeout.Milliseconds()),
 	interval: 1000, hold: int(engine.DefaultHold.Milliseconds()),
 }
 
@@ -32,6 +33,8 @@ func (s *findSettings) findProperties() []gstc.Property {
 	return []gstc.Property{
 		{Name: "finder", Value: &s.finder, Blurb: "Who answers find and follow: builtin, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"},
 		{Name: "finder-timeout", Value: &s.finderTimeout, Min: 1, Max: day, Blurb: "How long a look may take, in ms"},
+		{Name: "finder-tiles", Value: &s.tiles, Min: 1, Max: engine.MaxFinderTiles,
+			Blurb: "For small objects, the built-in finder also looks at a grid of so many tiles a side (1 = only the whole frame)"},
 		{Name: "confidence", Value: &s.confidence, Max: 1, Live: true, Blurb: "The least confidence of a detection (0 = the finder's choice)"},
 		{Name: "follow-interval", Value: &s.interval, Max: day, Live: true, Blurb: "The time between a following camera's looks, in ms"},
 		{Name: "follow-hold", Value: &s.hold, Min: 1, Max: day, Live: true,
@@ -44,7 +47,7 @@ func (s *findSettings) findProperties() []gstc.Property {
 func (s trackSettings) finderConfig() engine.FinderConfig {
 	device, _, _ := strings.Cut(s.device, ",")
 	return engine.FinderConfig{
-		Finder: s.finder, Timeout: millis(s.finderTimeout), Device: strings.TrimSpace(device), Threads: s.threads,
+		Finder: s.finder, Timeout: millis(s.finderTimeout), Tiles: s.tiles, Device: strings.TrimSpace(device), Threads: s.threads,
 		NoDownload: !s.allowDownload, Progress: engine.TerminalProgress(os.Stderr),
 	}
 }
@@ -56,10 +59,13 @@ func (t *tracker) checkFinding(s trackSettings) error {
 			return err
 		}
 	}
-	if s.finder == upstream {
-		return nil
+	switch {
+	case s.finder != upstream:
+		return s.finderConfig().Check()
+	case s.tiles > 1:
+		return errors.New("finder-tiles is only for the built-in finder, and upstream's detections are taken as they come")
 	}
-	return s.finderConfig().Check()
+	return nil
 }
 
 // finding is what a camera's next frame is looked at for. A follow that has been made malformed leaves the last in force.

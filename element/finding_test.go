@@ -174,6 +174,7 @@ func TestAMalformedFinderOrFollowStopsTheStart(t *testing.T) {
 		many = append(many, fmt.Sprint(n))
 	}
 	for properties, want := range map[string]string{
+		"finder=upstream finder-tiles=2": "only for the built-in", fmt.Sprintf("finder=%q finder-tiles=2", seesOnce(t, 1)): "only for the built-in",
 		"finder=yolo": `finder "yolo" is unknown`, fmt.Sprintf("sink_0::follow=%q", strings.Join(many, ",")): "sink_0::follow has more than",
 	} {
 		p := launch(t, "%s ! TRACK %s ! fakesink", video(1), properties)

@@ -31,6 +31,9 @@ const (
 	DefaultFinderTimeout = 30 * time.Second
 )
 
+// MaxFinderTiles is the most that a FinderConfig's Tiles can be.
+const MaxFinderTiles = 8
+
 // FinderConfig says who finds things. The zero value is the built-in detector.
 type FinderConfig struct {
 	// Finder is "builtin", "builtin:MODEL", "kosmos2@URL", "seedx@URL" or "openai:MODEL@URL".
@@ -38,6 +41,8 @@ type FinderConfig struct {
 	Finder string
 	// Timeout bounds each Find.
 	Timeout time.Duration
+	// Tiles, if more than 1, has the built-in detector look at a grid of Tiles×Tiles parts besides the whole frame.
+	Tiles int
 
 	// These are as in a Config, and concern the built-in detector.
 	Device     string
@@ -79,9 +84,21 @@ func parseFinder(text string) (n finderName, err error) {
 	return n, nil
 }
 
-// Check returns the error that OpenFinder would, if that can be told from the name alone.
-func (c FinderConfig) Check() error {
+func (c FinderConfig) parse() (finderName, error) {
 	n, err := parseFinder(c.Finder)
+	switch {
+	case err != nil:
+	case c.Tiles < 0 || c.Tiles > MaxFinderTiles:
+		err = fmt.Errorf("finder-tiles is %d, and must be from 1 to %d", c.Tiles, MaxFinderTiles)
+	case c.Tiles > 1 && n.kind != DefaultFinder:
+		err = fmt.Errorf("finder-tiles is only for the built-in finder, and %s is shown the whole frame", n.kind)
+	}
+	return n, err
+}
+
+// Check returns the error that OpenFinder would, if that can be told from the settings alone.
+func (c FinderConfig) Check() error {
+	n, err := c.parse()
 	if err != nil || n.address == "" {
 		return err
 	}
@@ -104,7 +121,7 @@ func (c FinderConfig) Lanes() int {
 // OpenFinder loads the built-in detector, downloading it first if need be, or makes a server's client. The context bounds
 // only that.
 func OpenFinder(ctx context.Context, c FinderConfig) (Finder, error) {
-	n, err := parseFinder(c.Finder)
+	n, err := c.parse()
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func openBuiltin(ctx context.Context, model string, f FinderConfig) (Finder, err
 		return nil, err
 	}
 	defer debug.FreeOSMemory() // the runtime has its own copy of the weights by then
-	d, err := detect.Open(ctx, files.Dir, detect.Options{Device: c.detectorDevice, Threads: c.Threads})
+	d, err := detect.Open(ctx, files.Dir, detect.Options{Device: c.detectorDevice, Threads: c.Threads, Tiles: f.Tiles})
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,10 @@ func (o *serveOptions) complete() (err error) {
 		}
 		o.site.Data = filepath.Join(state, "masktrack")
 	}
-	o.worker.Properties = map[string]string{"finder": o.finder, "confidence": o.flags.Lookup("confidence").Value.String()}
+	o.worker.Properties = map[string]string{}
+	for _, name := range []string{"finder", "finder-tiles", "confidence"} {
+		o.worker.Properties[name] = o.flags.Lookup(name).Value.String()
+	}
 	for _, s := range elementSettings {
 		o.worker.Properties[s.name] = o.flags.Lookup(s.name).Value.String()
 	}
@@ -73,6 +76,7 @@ func (o *serveOptions) check() (name string, err error) {
 		{"search", engine.Config{Model: e.Model, Search: e.Search}.Check()},
 		{"input-size", engine.Config{Model: e.Model, Search: e.Search, InputSize: e.InputSize}.Check()},
 		{"finder", engine.FinderConfig{Finder: o.finder}.Check()},
+		{"finder-tiles", engine.FinderConfig{Finder: o.finder, Tiles: o.tiles}.Check()},
 	} {
 		if each.err != nil {
 			return each.name, each.err

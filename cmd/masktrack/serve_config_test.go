@@ -100,6 +100,7 @@ func TestServeNamesEachMistakeAndQuotesNoSecret(t *testing.T) {
 		{"", "--max-objects 0", "from 1 to"},
 		{"", "--confidence NaN", "from 0 to 1"},
 		{"", "--finder upstream", "no detector"},
+		{"finder-tiles: 2", "--finder kosmos2@http://127.0.0.1:1", "line 1: finder-tiles: .*only for the built-in finder"},
 		{"", "--transport http", "tcp or udp"},
 		{"\nlisen: x", "", "line 2: lisen: there is no such setting"},
 		{"latency: 1\nlatency: 2", "", "line 2: latency: it is already set on line 1"},

@@ -120,6 +120,7 @@ func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) 
 	interval := flags.Int64("follow-interval", 1000, "the time between looks, in `ms` of video")
 	hold := flags.Int64("follow-hold", engine.DefaultHold.Milliseconds(), "how long an object is kept with no detection, in `ms`")
 	timeout := flags.Int64("finder-timeout", engine.DefaultFinderTimeout.Milliseconds(), "how long a look may take, in `ms`")
+	tiles := flags.Int("finder-tiles", 1, "for small objects, the built-in finder also looks at a grid of `N` by N tiles")
 	return func() (err error) {
 		const day = 24 * 60 * 60 * 1000
 		switch {
@@ -129,7 +130,7 @@ func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) 
 			return fmt.Errorf("--follow-interval must be from 0 to %d, and --follow-hold and --finder-timeout from 1 to that", day)
 		}
 		o.Finder = engine.FinderConfig{
-			Finder: *finder, Timeout: time.Duration(*timeout) * time.Millisecond,
+			Finder: *finder, Timeout: time.Duration(*timeout) * time.Millisecond, Tiles: *tiles,
 			Device: config.Device, Threads: config.Threads, Progress: config.Progress,
 		}
 		o.Confidence, o.Every, o.Camera.Hold = float32(*confidence), time.Duration(*interval)*time.Millisecond, time.Duration(*hold)*time.Millisecond

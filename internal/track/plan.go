@@ -118,7 +118,7 @@ func (j *job) takeFingerprint() (string, error) {
 		return "", err
 	}
 	if j.finds() {
-		_, _ = fmt.Fprintf(hash, "%q %q %v %v\n", j.Finder.Finder, j.Follow, j.Confidence, j.Every)
+		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, j.Finder.Tiles, j.Follow, j.Confidence, j.Every)
 	}
 	files := j.Files
 	if weights := filepath.Join(e.Model, "model.safetensors"); exists(weights) {

@@ -13,20 +13,14 @@ const (
 	alwaysAbove = 0.25
 )
 
-// sure keeps those of one phrase's boxes that have the least confidence. Phrases differ tenfold in how sure the model is
-// of them, so by default that is half of the surest box's, within bounds. It is so ready to see a person that posts and
-// cones pass the lower bound.
-func sure(all []find.Detection, least float32) []find.Detection {
-	if least == 0 {
-		least = neverBelow
-		for _, d := range all {
-			least = max(least, min(d.Confidence/2, alwaysAbove))
-		}
-		if len(all) > 0 && wording(all[0].Class) == person {
-			least = alwaysAbove
-		}
+// enough is the default for the least confidence, given a phrase's surest box. Phrases differ tenfold in how sure the
+// model is of them, so it is half of that box's, within bounds. The model is so ready to see a person that posts and cones
+// pass the lower bound.
+func enough(surest find.Detection) float32 {
+	if wording(surest.Class) == person {
+		return alwaysAbove
 	}
-	return slices.DeleteFunc(all, func(d find.Detection) bool { return !(d.Confidence >= least) })
+	return max(neverBelow, min(surest.Confidence/2, alwaysAbove))
 }
 
 // When a box is taken for a surer one's thing again.
@@ -59,8 +53,12 @@ func repeats(d, surer find.Detection) bool {
 
 // overlap gives the share of a that is inside b, and their intersection over their union.
 func overlap(a, b [4]float64) (inside, iou float64) {
-	shared := area([4]float64{max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])})
+	shared := area(common(a, b))
 	return shared / area(a), shared / (area(a) + area(b) - shared)
+}
+
+func common(a, b [4]float64) [4]float64 {
+	return [4]float64{max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])}
 }
 
 func area(b [4]float64) float64 { return max(b[2]-b[0], 0) * max(b[3]-b[1], 0) }

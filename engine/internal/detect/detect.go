@@ -3,27 +3,32 @@
 package detect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
+	"slices"
 
 	"masktrack/engine/internal/find"
 	"masktrack/engine/internal/ort"
 	"masktrack/engine/internal/owlvit"
 )
 
-// Options say where the Detector runs.
+// Options say where the Detector runs, and how closely it looks.
 type Options struct {
 	// Device opens the device, on the thread that will use it and that calls release. If nil, it is the CPU.
 	Device  func() (p ort.Provider, release func(), err error)
 	Threads int
+	Tiles   int // on each side of a grid that is looked at besides the whole frame, if more than 1
 }
 
-// A Detector takes one look at a time, in the order that they were asked for.
+// A Detector takes one view at a time, in the order that they were asked for.
 type Detector struct {
 	tokenizer *owlvit.Tokenizer
 	worker    *worker
+	tiles     int
 
 	// These are the worker's.
 	text, vision *network
@@ -37,7 +42,7 @@ func Open(ctx context.Context, dir string, o Options) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Detector{tokenizer: tokenizer, phrases: cache{entries: map[key]*entry{}}}
+	d := &Detector{tokenizer: tokenizer, tiles: o.Tiles, phrases: cache{entries: map[key]*entry{}}}
 	d.worker = newWorker(d.unload)
 	if err := d.worker.do(ctx, func(context.Context) error { return d.load(dir, o) }); err != nil {
 		d.Close()
@@ -73,7 +78,7 @@ func (d *Detector) unload() {
 // Close ends the looks that are under way, and releases the model.
 func (d *Detector) Close() { d.worker.close() }
 
-// Find scales the picture on the caller's goroutine, and then waits for its turn.
+// Find looks at the whole frame, and at each tile.
 func (d *Detector) Find(ctx context.Context, q find.Query) (find.Answer, error) {
 	if len(q.Phrases) == 0 {
 		return find.Answer{}, errors.New(`the built-in finder needs to be told what to look for, such as "person"`)
@@ -88,11 +93,25 @@ func (d *Detector) Find(ctx context.Context, q find.Query) (find.Answer, error) 
 			return find.Answer{}, err
 		}
 	}
-	picture, err := square(q.Picture, q.Size)
-	if err != nil {
-		return find.Answer{}, err
+	var all []glimpse
+	for _, view := range views(q.Size, d.tiles) {
+		seen, err := d.look(ctx, q, tokens, view)
+		if err != nil {
+			return find.Answer{}, err
+		}
+		all = append(all, seen...)
 	}
-	var found []find.Detection
+	return find.Answer{Detections: gather(all, q.Confidence)}, nil
+}
+
+// look scales a view on the caller's goroutine, waits for its turn, and gives all that may be sure enough.
+func (d *Detector) look(ctx context.Context, q find.Query, tokens [][]int32, view image.Rectangle) ([]glimpse, error) {
+	picture, err := square(q.Picture, view)
+	if err != nil {
+		return nil, err
+	}
+	var seen []glimpse
+	doubtful := func(d find.Detection) bool { return !(d.Confidence >= cmp.Or(q.Confidence, neverBelow)) }
 	err = d.worker.do(ctx, func(ctx context.Context) error {
 		sight, err := d.see(ctx, picture.pixels)
 		if err != nil {
@@ -103,14 +122,16 @@ func (d *Detector) Find(ctx context.Context, q find.Query) (find.Answer, error) 
 			if err != nil {
 				return err
 			}
-			found = append(found, sure(propose(sight, picture, phrase, embedding), q.Confidence)...)
+			for _, found := range distinct(slices.DeleteFunc(propose(sight, picture, phrase, embedding), doubtful)) {
+				seen = append(seen, glimpsed(found, view, q.Size))
+			}
 		}
 		return nil
 	})
-	if err != nil {
-		return find.Answer{}, err
+	if err != nil { // the job may still be running
+		return nil, err
 	}
-	return find.Answer{Detections: distinct(found)}, nil
+	return seen, nil
 }
 
 // propose gives every patch's box that is on the frame, with its confidence for one phrase.

@@ -35,12 +35,13 @@ func TestTheLeastConfidence(t *testing.T) {
 		{"people", 0, []float32{0.2, 0.12}, nil},
 		{"people", 0.15, []float32{0.9, 0.2, 0.12}, []float32{0.9, 0.2}},
 	} {
-		var all []find.Detection
+		var all []glimpse
 		var got []float32
-		for _, confidence := range c.given {
-			all = append(all, find.Detection{Class: c.class, Confidence: confidence})
+		for i, confidence := range c.given {
+			box := [4]float64{float64(i), 0, float64(i + 1), 1}
+			all = append(all, glimpse{Detection: find.Detection{Class: c.class, Box: box, Confidence: confidence}, view: box})
 		}
-		for _, d := range sure(all, c.least) {
+		for _, d := range gather(all, c.least) {
 			got = append(got, d.Confidence)
 		}
 		if !slices.Equal(got, c.want) {
@@ -64,7 +65,7 @@ func TestAFrameKeepsItsShape(t *testing.T) {
 	for size, want := range map[image.Point][4]float64{
 		{1920, 1080}: {720, 720, 1200, 1080}, {1080, 1920}: {720, 720, 1080, 1200}, {9000, 1}: {},
 	} {
-		c, err := square(filled(7), size)
+		c, err := square(filled(7), image.Rectangle{Max: size})
 		must(t, err)
 		if box, ok := c.place([4]float32{0.5, 0.5, 0.25, 0.25}); ok && box != want || ok != (want != [4]float64{}) {
 			t.Errorf("%v: the box is %v, %v; want %v", size, box, ok, want)

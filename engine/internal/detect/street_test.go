@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
@@ -10,51 +11,27 @@ import (
 
 	"masktrack/engine/enginetest/street"
 	"masktrack/engine/internal/find"
-	"masktrack/engine/internal/owlvit"
 )
 
 // These long tests measure the tables of docs/detector.md.
 
-// A crop shows a region of an image as a frame of any size.
-type crop struct {
-	image  image.Image
-	region image.Rectangle
-}
+// A way is how people are looked for on a picture.
+type way func(image.Image) []find.Detection
 
-func (c crop) Scale(dst []byte, width, height int, _ image.Rectangle) error {
-	return picture{c.image}.Scale(dst, width, height, c.region)
-}
-
-// people looks at the crop as a frame of some size, and gives even doubtful boxes, in the image's pixels.
-func (c crop) people(t *testing.T, size image.Point) []find.Detection {
-	answer, err := detector(t).Find(t.Context(), find.Query{Picture: c, Size: size, Phrases: []string{"person"}, Confidence: neverBelow})
-	must(t, err)
-	for i := range answer.Detections {
-		for b, corner := &answer.Detections[i].Box, 0; corner < 4; corner += 2 {
-			b[corner] = float64(c.region.Min.X) + b[corner]*float64(c.region.Dx())/float64(size.X)
-			b[corner+1] = float64(c.region.Min.Y) + b[corner+1]*float64(c.region.Dy())/float64(size.Y)
-		}
+// looking is the way of a detector with so many tiles a side.
+func looking(t *testing.T, tiles int, least float32) way {
+	return func(frame image.Image) []find.Detection {
+		d := detector(t)
+		d.tiles = tiles
+		defer func() { d.tiles = 0 }()
+		answer, err := d.Find(t.Context(), find.Query{Picture: picture{frame}, Size: frame.Bounds().Size(), Phrases: []string{"person"}, Confidence: least})
+		must(t, err)
+		return answer.Detections
 	}
-	return answer.Detections
-}
-
-// inTiles takes four looks, at squares that overlap by more than a person. Whoever a tile cuts is left to its neighbour.
-func inTiles(t *testing.T, frame image.Image) (all []find.Detection) {
-	const side, margin = 432, 3
-	inner := frame.Bounds().Inset(1)
-	for _, at := range []image.Point{{0, 0}, {street.Width - side, 0}, {0, street.Height - side}, {street.Width - side, street.Height - side}} {
-		tile := image.Rect(0, 0, side, side).Add(at)
-		for _, d := range (crop{frame, tile}).people(t, tile.Size()) {
-			if box := image.Rect(int(d.Box[0]), int(d.Box[1]), int(d.Box[2]), int(d.Box[3])); box.Inset(-margin).Intersect(inner).In(tile) {
-				all = append(all, d)
-			}
-		}
-	}
-	return distinct(all)
 }
 
 // inMosaics looks at n×n frames at once, in which people are as small as to a camera that is n times as far away.
-func inMosaics(t *testing.T, frames []*image.RGBA, n int) (found [][]find.Detection) {
+func inMosaics(look way, frames []*image.RGBA, n int) (found [][]find.Detection) {
 	for group := range slices.Chunk(frames, n*n) {
 		mosaic := image.NewRGBA(image.Rect(0, 0, n*street.Width, n*street.Height))
 		for i := range n * n {
@@ -62,7 +39,7 @@ func inMosaics(t *testing.T, frames []*image.RGBA, n int) (found [][]find.Detect
 			draw.Draw(mosaic, frame.Rect.Add(image.Pt(i%n*street.Width, i/n*street.Height)), frame, image.Point{}, draw.Src)
 		}
 		cells := make([][]find.Detection, n*n)
-		for _, d := range (crop{mosaic, mosaic.Rect}).people(t, mosaic.Rect.Size()) {
+		for _, d := range look(mosaic) {
 			column, row := int(d.Box[0]+d.Box[2])/2/street.Width, int(d.Box[1]+d.Box[3])/2/street.Height
 			x, y := float64(column*street.Width), float64(row*street.Height)
 			d.Box = [4]float64{d.Box[0] - x, d.Box[1] - y, d.Box[2] - x, d.Box[3] - y}
@@ -74,23 +51,23 @@ func inMosaics(t *testing.T, frames []*image.RGBA, n int) (found [][]find.Detect
 }
 
 // fromAfar looks at each frame on its own, in the corner of a grey one that is n times as large.
-func fromAfar(t *testing.T, frames []*image.RGBA, n int) (found [][]find.Detection) {
+func fromAfar(look way, frames []*image.RGBA, n int) (found [][]find.Detection) {
 	wide := image.NewRGBA(image.Rect(0, 0, n*street.Width, n*street.Height))
 	draw.Draw(wide, wide.Rect, image.NewUniform(color.Gray{128}), image.Point{}, draw.Src)
 	for _, frame := range frames {
 		draw.Draw(wide, frame.Rect, frame, image.Point{}, draw.Src)
-		found = append(found, crop{wide, wide.Rect}.people(t, wide.Rect.Size()))
+		found = append(found, look(wide))
 	}
 	return found
 }
 
 // busy gives the labelled frames that have six people or more, and a function that logs the scores of what was found
 // on them, and returns the one at the default confidence.
-func busy(t *testing.T) ([]*image.RGBA, func(way string, found [][]find.Detection) street.Score) {
+func busy(t *testing.T) ([]*image.RGBA, func(name string, found [][]find.Detection) street.Score) {
 	people := street.People(t)
 	maps.DeleteFunc(people, func(_ int, on []street.Person) bool { return len(on) < 6 })
 	numbers := slices.Sorted(maps.Keys(people))
-	return street.Frames(t, numbers), func(way string, found [][]find.Detection) (s street.Score) {
+	return street.Frames(t, numbers), func(name string, found [][]find.Detection) (s street.Score) {
 		for _, least := range []float32{neverBelow, 0.15, 0.2, alwaysAbove} {
 			s = street.Score{}
 			for i, detections := range found {
@@ -102,44 +79,47 @@ func busy(t *testing.T) ([]*image.RGBA, func(way string, found [][]find.Detectio
 				}
 				s.Add(people[numbers[i]], boxes)
 			}
-			t.Logf("%s, from %.2f: %+v", way, least, s)
+			t.Logf("%s, from %.2f: %+v", name, least, s)
 		}
 		return s
 	}
 }
 
-func TestStreetOneLookFindsAsManyAsOtherWays(t *testing.T) {
+func TestStreetOneLookFindsAsManyAsTiles(t *testing.T) {
 	frames, score := busy(t)
-	var whole, stretched, tiles, both [][]find.Detection
-	for i, frame := range frames {
-		all := crop{frame, frame.Rect}
-		whole, tiles = append(whole, all.people(t, frame.Rect.Size())), append(tiles, inTiles(t, frame))
-		stretched = append(stretched, all.people(t, image.Pt(owlvit.Side, owlvit.Side)))
-		both = append(both, distinct(slices.Concat(whole[i], tiles[i])))
-	}
-	s := score("whole", whole)
+	s := score("whole", fromAfar(looking(t, 1, neverBelow), frames, 1))
 	if s.ClearFound < s.Clear*95/100 || s.Extra+s.False > s.Clear/20 {
 		t.Error("want one in twenty missed at most, and as few wrong boxes")
 	}
-	for way, found := range map[string][][]find.Detection{"stretched": stretched, "tiles": tiles, "whole and tiles": both} {
-		if score(way, found).ClearFound > s.ClearFound {
-			t.Errorf("%s finds more people than the default", way)
-		}
+	if score("2 tiles a side", fromAfar(looking(t, 2, 0), frames, 1)).ClearFound != s.ClearFound {
+		t.Error("want tiles to find as many people as the default")
 	}
 }
 
 func TestStreetFromFurtherAway(t *testing.T) {
 	frames, score := busy(t)
-	if s := score("half size", fromAfar(t, frames, 2)); s.ClearFound < s.Clear/2 {
+	whole := looking(t, 1, neverBelow)
+	if s := score("half size", fromAfar(whole, frames, 2)); s.ClearFound < s.Clear/2 {
 		t.Error("want most people found at half their size")
 	}
-	score("a third", fromAfar(t, frames, 3))
-	score("half size, four frames at once", inMosaics(t, frames, 2))
+	score("a third", fromAfar(whole, frames, 3))
+	score("half size, four frames at once", inMosaics(whole, frames, 2))
+	score("a third, nine frames at once", inMosaics(whole, frames, 3))
+}
+
+func TestStreetTilesFindACrowdOfSmallPeople(t *testing.T) {
+	frames, score := busy(t)
+	for _, c := range []struct{ frames, tiles int }{{2, 2}, {2, 3}, {3, 3}, {3, 4}} {
+		name := fmt.Sprintf("%d frames at once, %d tiles a side", c.frames*c.frames, c.tiles)
+		if s := score(name, inMosaics(looking(t, c.tiles, 0), frames, c.frames)); c.tiles > c.frames && s.ClearFound < s.Clear*9/10 {
+			t.Errorf("%s: want nine in ten found", name)
+		}
+	}
 }
 
 func TestStreetWordingMakesTheModelSurer(t *testing.T) {
 	frame, d := street.Frames(t, []int{380})[0], detector(t)
-	c, err := square(picture{frame}, frame.Rect.Size())
+	c, err := square(picture{frame}, frame.Rect)
 	must(t, err)
 	sight, err := d.see(t.Context(), c.pixels)
 	must(t, err)

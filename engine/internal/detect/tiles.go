@@ -1,0 +1,111 @@
+package detect
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"slices"
+
+	"masktrack/engine/internal/find"
+)
+
+const (
+	tileOverlap = 0.25 // the share of a tile's side that its neighbour has too
+	cutWithin   = 0.01 // the share of a tile's longer side within which a box touches its edge
+
+	pieceInside = 0.7 // the share of a piece that must be in a whole box, to be a piece of that
+	piecesAgree = 0.5 // the IoU of two boxes of one thing, in the part of the frame that both their views show
+	maxGlimpses = 4096
+)
+
+// views gives the whole frame, and then a grid of n×n tiles, if n is more than 1.
+func views(size image.Point, n int) []image.Rectangle {
+	all := []image.Rectangle{{Max: size}}
+	if n < 2 {
+		return all
+	}
+	span := func(length, i int) (from, to int) {
+		side := int(math.Ceil(float64(length) / (float64(n) - float64(n-1)*tileOverlap)))
+		from = i * (length - side) / (n - 1)
+		return from, from + side
+	}
+	for i := range n * n {
+		left, right := span(size.X, i%n)
+		top, bottom := span(size.Y, i/n)
+		all = append(all, image.Rect(left, top, right, bottom))
+	}
+	return all
+}
+
+// A glimpse is a detection in one view.
+type glimpse struct {
+	find.Detection
+	view [4]float64
+	cut  bool // by an edge of the view that is not the frame's, so it may be only a piece of its thing
+}
+
+func glimpsed(d find.Detection, view image.Rectangle, frame image.Point) glimpse {
+	g := glimpse{Detection: d, view: [4]float64{float64(view.Min.X), float64(view.Min.Y), float64(view.Max.X), float64(view.Max.Y)}}
+	margin := cutWithin * float64(max(view.Dx(), view.Dy()))
+	for i, edge := range [4]float64{0, 0, float64(frame.X), float64(frame.Y)} {
+		g.cut = g.cut || g.view[i] != edge && math.Abs(d.Box[i]-g.view[i]) <= margin
+	}
+	return g
+}
+
+// gather makes one list of what all the views show, the surest first. The least confidence is chosen for the whole
+// frame, since an empty tile's surest box is a poor one.
+func gather(all []glimpse, least float32) []find.Detection {
+	slices.SortStableFunc(all, func(a, b glimpse) int { return cmp.Compare(b.Confidence, a.Confidence) })
+	needed := map[string]float32{}
+	var things, pieces []glimpse
+	for _, g := range all[:min(len(all), maxGlimpses)] {
+		if _, known := needed[g.Class]; !known {
+			needed[g.Class] = cmp.Or(least, enough(g.Detection))
+		}
+		switch {
+		case g.Confidence < needed[g.Class]:
+		case g.cut:
+			pieces = append(pieces, g)
+		default:
+			things = append(things, g)
+		}
+	}
+	for _, piece := range pieces {
+		things = fit(things, piece)
+	}
+	found := make([]find.Detection, len(things))
+	for i, g := range things {
+		found[i] = g.Detection
+	}
+	return distinct(found)
+}
+
+// fit adds a piece to the things, joined with the rest of it. Where some view has that thing whole, it adds nothing.
+func fit(things []glimpse, piece glimpse) []glimpse {
+	if slices.ContainsFunc(things, piece.within) {
+		return things
+	}
+	for i := slices.IndexFunc(things, piece.meets); i >= 0; i = slices.IndexFunc(things, piece.meets) {
+		other := things[i]
+		piece.Box, piece.view = hull(piece.Box, other.Box), hull(piece.view, other.view)
+		piece.Confidence = max(piece.Confidence, other.Confidence)
+		things = slices.Delete(things, i, i+1)
+	}
+	return append(things, piece)
+}
+
+func (g glimpse) within(whole glimpse) bool {
+	inside, _ := overlap(g.Box, whole.Box)
+	return g.Class == whole.Class && !whole.cut && whole.view != g.view && inside > pieceInside
+}
+
+func (g glimpse) meets(other glimpse) bool {
+	both := common(g.view, other.view)
+	_, iou := overlap(common(g.Box, both), common(other.Box, both))
+	return g.Class == other.Class && iou > piecesAgree
+}
+
+func hull(a, b [4]float64) [4]float64 {
+	return [4]float64{min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])}
+}
