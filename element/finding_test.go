@@ -146,6 +146,29 @@ func TestUpstreamDetectionsStartObjects(t *testing.T) {
 	}
 }
 
+func TestMetaOfAnalyticsUpstreamStartsObjects(t *testing.T) {
+	if !withAnalytics() {
+		t.Skip("this GStreamer has no GstAnalytics; TestTheMetasOnANewerGStreamer runs the test on one that has")
+	}
+	for properties, want := range map[string]string{
+		"":                   "- dog-1van-2 dog-1van-2 dog-1van-2",
+		"sink_0::follow=Dog": "- dog-1 dog-1 dog-1",
+		"confidence=0.6":     "- dog-1 dog-1 dog-1",
+		"confidence=0.9":     "- - - -",
+	} {
+		p := launch(t, "%s ! identity name=detector ! videoconvert ! video/x-raw,format=RGB ! TRACK finder=upstream %s ! %s", video(4), properties, out("o"))
+		frames, n := linesOf(t, p, "o"), 0
+		p.Element("detector").Pad("src").OnBuffer(func(b gsttest.Buffer) {
+			if n++; n == 2 {
+				b.AddAnalytics(gstc.NewQuark("detector"), []gstc.Analysis{{Label: gstc.NewQuark("van"), Confidence: 0.5, Box: image.Rect(2, 2, 12, 6)}})
+				b.AddClassified(image.Rect(40, 20, 50, 30))
+			}
+		})
+		p.Run()
+		wantObjects(t, frames, want)
+	}
+}
+
 func TestNoFreeSlotIsOneWarning(t *testing.T) {
 	p := launch(t, "%s ! TRACK finder=upstream max-objects=1 ! fakesink", video(20))
 	p.Element("m").Pad("sink_0").OnBuffer(func(b gsttest.Buffer) {

@@ -138,7 +138,7 @@ func TestMetaOfOthersIsToldFromOurs(t *testing.T) {
 		}
 		detect(b)
 		if withAnalytics() {
-			dog := meta.Detection{Class: "dog", Confidence: 1, Box: image.Rect(40, 4, 50, 8)}
+			dog := meta.Detection{Class: "dog", Confidence: 0.8, Box: image.Rect(40, 4, 50, 8)}
 			b.AddClassified(dog.Box)
 			want = slices.Insert(want, 1, dog)
 		}

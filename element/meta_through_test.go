@@ -148,7 +148,7 @@ func TestTheMetasOnANewerGStreamer(t *testing.T) {
 		return string(out)
 	}
 	out := run("LD_LIBRARY_PATH="+filepath.Join(prefix, "lib"), os.Args[0], "-test.v", "-test.run", "^Test(Meta|TheMeta[A-Z]|AnEarlierMeta|Maskenc)")
-	wantText(t, out, "running on GStreamer 1.28", "--- PASS: TestMetaIsRightOrAbsent")
+	wantText(t, out, "running on GStreamer 1.28", "--- PASS: TestMetaIsRightOrAbsent", "--- PASS: TestMetaOfAnalyticsUpstream")
 
 	line := fmt.Sprintf("-v %s ! masktrack device=cpu model=%s %s ! fakesink silent=false", video(1), enginetest.Miniature(t), seedBox)
 	out = run("GST_PLUGIN_PATH="+filepath.Join(root, "build"), filepath.Join(prefix, "bin", "gst-launch-1.0"), strings.Fields(line)...)

@@ -228,20 +228,24 @@ gstc_analytics_stop_leak (GstBuffer *to, GstBuffer *from, GQuark owner, GQuark c
   }
 }
 
-/* Some detectors leave a detection's type out, and relate it to a classification. */
-static GQuark
-likeliest_class (Mtd *detection)
+/* Some detectors leave a detection's type out, and relate it to a classification. A box is no surer than its class. */
+static void
+take_likeliest_class (Mtd *detection, GstcObject *o)
 {
   gsize best = 0;
+  gfloat level;
   Mtd classes;
 
   if (!api.related (detection->meta, detection->id, REL_ANY, api.cls_type (), NULL, &classes)
       || api.cls_length (&classes) == 0)
-    return 0;
+    return;
   for (gsize i = 1; i < api.cls_length (&classes); i++)
     if (api.cls_level (&classes, i) > api.cls_level (&classes, best))
       best = i;
-  return api.cls_label (&classes, best);
+  o->label = api.cls_label (&classes, best);
+  level = api.cls_level (&classes, best);
+  if (level >= 0 && (o->confidence < 0 || level < o->confidence))
+    o->confidence = level;
 }
 
 /* Returns a new array of GstcObject. */
@@ -259,9 +263,9 @@ gstc_analytics_detections (GstBuffer *buffer, GQuark except)
 
     if (owned && owned[box.id])
       continue;
-    if (!o.label)
-      o.label = likeliest_class (&box);
     api.od_location (&box, &o.x, &o.y, &o.w, &o.h, &o.confidence);
+    if (!o.label)
+      take_likeliest_class (&box, &o);
     g_array_append_val (found, o);
   }
   return found;
