@@ -38,6 +38,7 @@ const (
 
 // The steps follow from each other, and share one site because it takes long to start.
 func TestClusterOutlastsItsWorkersAndNATS(t *testing.T) {
+	t.Parallel() // beside tests on the miniature model only, since it has a time limit
 	c := newCluster(t, rtsptest.Options{Width: 160, Height: 120, Rate: 5}, "--model", enginetest.Miniature(t))
 	workers := []*clusterWorker{c.join(), c.join(), c.join()}
 	cameras := []string{"door", "gate", "yard", "dock"}
@@ -312,7 +313,7 @@ func (c *cluster) awaitTracking(ended map[string]tenure) {
 			}
 		}
 		if time.Since(start) > 2*time.Minute {
-			c.tb.Fatalf("no new masks come for %v", waiting)
+			c.tb.Fatalf("no new masks come for %v; the first were %+v, and the latest %+v", waiting, first, all)
 		}
 	}
 }

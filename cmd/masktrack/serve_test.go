@@ -211,7 +211,6 @@ func TestServeFindsAndFollows(t *testing.T) {
 }
 
 func TestServeTracksWhatWasClickedOnTheFrameOnScreenAndAgainAfterACrash(t *testing.T) {
-	t.Parallel()
 	model, data := enginetest.RealModel(t), t.TempDir()
 	camera := rtsptest.Start(t, rtsptest.Options{Rate: 5})
 	args := []string{"--data", data, "--history=120000", "--max-age=120000", "--max-objects=1", "door=" + camera.URL(rtsptest.H264)}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"image"
 	"image/png"
 	"io"
@@ -36,6 +37,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asToolKey) != "" {
 		main()
 	}
+	_ = flag.Set("test.parallel", "3") // those that run side by side mostly wait, for leases and for cameras
 	os.Exit(m.Run())
 }
 
