@@ -63,6 +63,9 @@ func TestCamerasAndObjectsAreIndependent(t *testing.T) {
 	})
 	for search, size := range map[string]int{"whole": 192, "near": 224} {
 		t.Run("real weights, "+search, func(t *testing.T) {
+			if search == "whole" {
+				enginetest.NeedLong(t)
+			}
 			e := start(t, Config{Model: enginetest.RealModel(t), Search: search, InputSize: size}, nil)
 			for camera, masks := range checkIndependence(t, e, 2, 23) {
 				for n, got := range masks {

@@ -99,9 +99,7 @@ func TestTheDeb(t *testing.T) {
 
 // What is committed is cloned, and built with no paths, for which Go compiles everything afresh.
 func TestAClone(t *testing.T) {
-	if !enginetest.Long() {
-		t.Skip("SKIPPED without --long")
-	}
+	enginetest.NeedLong(t)
 	root, clone := enginetest.Root(t), filepath.Join(t.TempDir(), "a clone")
 	run(t, "", "git", "clone", "--quiet", "file://"+root, clone)
 	run(t, clone, "mkdir", ".deps")

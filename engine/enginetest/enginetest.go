@@ -68,3 +68,11 @@ func Shared(tb testing.TB, rel string) string {
 
 // Long reports whether the long checks were asked for, with scripts/test --long.
 func Long() bool { return os.Getenv("MASKTRACK_LONG") == "1" }
+
+// NeedLong skips the test unless the long checks were asked for.
+func NeedLong(tb testing.TB) {
+	tb.Helper()
+	if !Long() {
+		tb.Skip("a long test: run scripts/test --long")
+	}
+}

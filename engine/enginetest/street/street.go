@@ -57,9 +57,7 @@ func People(tb testing.TB) map[int][]Person {
 // Frames decodes the frames of some numbers, which must ascend. It skips the test unless the long ones were asked for.
 func Frames(tb testing.TB, numbers []int) (frames []*image.RGBA) {
 	tb.Helper()
-	if !enginetest.Long() {
-		tb.Skip("a long test: run scripts/test --long")
-	}
+	enginetest.NeedLong(tb)
 	clip, err := os.Open(filepath.Join(enginetest.Root(tb), ".deps", "clips", "vtest.avi"))
 	if err != nil {
 		tb.Fatalf("scripts/test --long fetches the clip: %v", err)

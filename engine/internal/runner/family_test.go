@@ -28,9 +28,7 @@ func TestRandomModelsAgreeWithTransformers(t *testing.T) {
 
 // TestLargerModels downloads 1.4 GB.
 func TestLargerModels(t *testing.T) {
-	if !enginetest.Long() {
-		t.Skip("a long test: run scripts/test --long")
-	}
+	enginetest.NeedLong(t)
 	enginetest.Runtime(t)
 	for _, name := range []string{"sam2.1-small", "sam2.1-base-plus", "sam2.1-large"} {
 		t.Run(name, func(t *testing.T) {
