@@ -216,6 +216,23 @@ func TestAnEarlyEndIsNotedOnlyWhereNoSizeIsStated(t *testing.T) {
 	}
 }
 
+// So short a sound sometimes ends before anything has objected to it.
+func TestAFileWithOnlySoundIsAlwaysRefusedAtOnce(t *testing.T) {
+	defer func(usual time.Duration) { filePatience = usual }(filePatience)
+	filePatience = 10 * time.Second
+	path := cliptest.Video(t, filepath.Join(t.TempDir(), "a.wav"), 1, "fakesink audiotestsrc num-buffers=2 ! wavenc")
+	for range 60 {
+		reel, err := openVideo(Input{Path: path}, 0)
+		if err == nil {
+			_, err = reel.Frame(t.Context(), 0)
+			reel.Close()
+		}
+		if err == nil || !strings.Contains(err.Error(), "no video stream") {
+			t.Fatal(err)
+		}
+	}
+}
+
 // GStreamer 1.22 never ends a GIF. One that does, or cannot read it, passes too.
 func TestAFileThatItsDecoderNeverEndsIsGivenUp(t *testing.T) {
 	defer func(usual time.Duration) { filePatience = usual }(filePatience)

@@ -66,6 +66,24 @@ func (d Decoder) Next(ctx context.Context) (*Frame, error) {
 	return nil, context.Cause(ctx)
 }
 
+// failure also knows a file whose other streams end before they find that nothing takes them, and so post no error.
+func (d Decoder) failure() error {
+	for {
+		warning, err := d.await(C.GST_MESSAGE_WARNING, 0)
+		if warning == nil {
+			return err
+		}
+		var cause *C.GError
+		C.gst_message_parse_warning(warning, &cause, nil)
+		unlinked := cause.domain == C.gst_parse_error_quark() && cause.code == C.GST_PARSE_ERROR_DELAYED_LINK
+		C.g_error_free(cause)
+		C.gst_message_unref(warning)
+		if unlinked {
+			return errNoVideo
+		}
+	}
+}
+
 // frameOf takes over a sample.
 func frameOf(sample *C.GstSample) (*Frame, error) {
 	defer C.gst_sample_unref(sample)
