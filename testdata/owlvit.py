@@ -1,4 +1,4 @@
-"""Write owlvit.json: the tokens, phrase embeddings, logits and boxes that transformers' OWL-ViT gives on a drawn picture.
+"""Write owlvit.json: the tokens, phrase embeddings, logits and boxes of transformers' OWL-ViT on a drawn picture.
 
     python testdata/owlvit.py > testdata/owlvit.json
 
