@@ -141,7 +141,7 @@ func TestAModelThatIsFarTooSlowIsSharedFairlyAndDelaysNothing(t *testing.T) {
 	for i := range 50 {
 		crowd = append(crowd, fmt.Sprintf("o%d:8,8,40,30", i))
 	}
-	description := fmt.Sprintf("TRACK search=whole input-size=320 latency=100 max-age=60000 sink_0::seeds=a:9,9 sink_1::seeds=a:9,9 "+
+	description := fmt.Sprintf("TRACK search=whole input-size=384 latency=100 max-age=60000 sink_0::seeds=a:9,9 sink_1::seeds=a:9,9 "+
 		"sink_2::seeds=a:9,9 sink_2::priority=2 sink_3::seeds=%q", strings.Join(crowd, " "))
 	for i := range 4 {
 		description += fmt.Sprintf(" %s ! m.sink_%d m.src_%[2]d ! fakesink", liveVideo(50), i)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 )
 
 // The channels that RTSP over TCP gives the server's two RTP streams.
@@ -16,6 +17,10 @@ const (
 	videoChannel = 0
 	linesChannel = 2
 )
+
+// stagger lies between the streams' first packets. When they come together, rtspsrc may announce that it has no more pads
+// before it has added the second, and gst-launch-1.0 then leaves that one unlinked.
+const stagger = 150 * time.Millisecond
 
 // A link stands between an RTSP server and one client over TCP, and spoils the RTP packets as a network might.
 type link struct {
@@ -25,6 +30,8 @@ type link struct {
 	mu   sync.Mutex
 	sent [][]byte // the packets of result lines, lost ones too
 	lost int      // how many of those were
+
+	untimed map[byte][]uint32 // by channel, the timestamps of packets that were made before the server's clock ran
 }
 
 // open returns the address to connect to in place of the server's.
@@ -34,6 +41,7 @@ func (l *link) open(t *testing.T, server string) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { listener.Close() })
+	l.untimed = map[byte][]uint32{}
 	go func() {
 		client, err := listener.Accept()
 		if err != nil {
@@ -56,6 +64,7 @@ func (l *link) open(t *testing.T, server string) string {
 // relay runs until either side closes. Between RTSP's replies, a packet is $, its channel and its length.
 func (l *link) relay(client io.Writer, server *bufio.Reader) {
 	var delayed [][]byte
+	begun := map[byte]bool{}
 	random := map[byte]*rand.Rand{videoChannel: rand.New(rand.NewPCG(1, 1)), linesChannel: rand.New(rand.NewPCG(2, 2))}
 	for {
 		head, err := server.Peek(1)
@@ -75,8 +84,8 @@ func (l *link) relay(client io.Writer, server *bufio.Reader) {
 			return
 		}
 		lost := random[channel] != nil && random[channel].Float64() < l.loss
-		if channel == linesChannel {
-			l.note(data[4:], lost)
+		if random[channel] != nil {
+			l.note(channel, data[4:], lost)
 		}
 		if lost {
 			continue
@@ -87,20 +96,32 @@ func (l *link) relay(client io.Writer, server *bufio.Reader) {
 			}
 			data, delayed = delayed[0], delayed[1:]
 		}
+		if random[channel] != nil && !begun[channel] {
+			time.Sleep(time.Duration(len(begun)) * stagger)
+			begun[channel] = true
+		}
 		_, _ = client.Write(data)
 	}
 }
 
-func (l *link) note(packet []byte, lost bool) {
+func (l *link) note(channel byte, packet []byte, lost bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	const timestamp, firstExtension = 4, 16 // offsets
+	if packet[firstExtension] == 0 {
+		l.untimed[channel] = slices.Compact(append(l.untimed[channel], binary.BigEndian.Uint32(packet[timestamp:])))
+	}
+	if channel != linesChannel {
+		return
+	}
 	if l.sent = append(l.sent, packet); lost {
 		l.lost++
 	}
 }
 
-func (l *link) packets() (sent [][]byte, lost int) {
+// packets also tells how many frames, at the start, went without the server's clock on either stream.
+func (l *link) packets() (sent [][]byte, lost, untimed int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clone(l.sent), l.lost
+	return slices.Clone(l.sent), l.lost, max(len(l.untimed[videoChannel]), len(l.untimed[linesChannel]))
 }

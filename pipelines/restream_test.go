@@ -139,7 +139,7 @@ func TestServerAndClientShowTheSameMaskOnTheSameFrame(t *testing.T) {
 			client.Await("enough frames", func() bool { return len(read("shown.jsonl")) > enough })
 			client.Kill()
 
-			packets, lost := l.packets()
+			packets, lost, untimed := l.packets()
 			sent, arrived := dissect(r, packets), map[time.Duration]bool{}
 			for _, f := range read("arrived.jsonl") {
 				arrived[f.PTS] = true
@@ -152,16 +152,16 @@ func TestServerAndClientShowTheSameMaskOnTheSameFrame(t *testing.T) {
 			for i, f := range read("shown.jsonl")[:enough] {
 				n := numberShown(pixels[i*barsBytes:])
 				pts, got := time.Duration(n)*time.Second/barsRate, string(f.AppendJSON(nil))
-				// The first packets are made before the server's clock runs, and so do not tell it.
-				if states[f.State]++; got != sent[pts] && (arrived[pts] && n > 0 || f.State == mask.Tracked) {
+				if states[f.State]++; got != sent[pts] && (arrived[pts] && n >= int64(untimed) || f.State == mask.Tracked) {
 					t.Fatalf("frame %d has\n%s\nIts line is\n%s\nand came: %t", n, got, sent[pts], arrived[pts])
 				}
 				if f.State == mask.Tracked && f.Objects[0].Name == name && f.Camera == "two\nlines" {
 					masks[fmt.Sprint(f.Objects[0].Mask)] = true
 				}
 			}
-			t.Logf("%d of %d packets of lines were lost; frames were %v, with %d different masks", lost, len(packets), states, len(masks))
-			if spoilt := enough - states[mask.Tracked]; len(masks) < enough/2 || spoilt > lost+1 || l.loss > 0 && spoilt < 2 {
+			t.Logf("%d of %d packets of lines were lost, and %d frames had no clock; frames were %v, with %d different masks",
+				lost, len(packets), untimed, states, len(masks))
+			if spoilt := enough - states[mask.Tracked]; len(masks) < enough/2 || spoilt > lost+untimed || l.loss > 0 && spoilt < 2 {
 				t.Error("those are not the numbers expected")
 			}
 		})

@@ -26,10 +26,10 @@ for i in "${!urls[@]}"; do
     "sink_$i::width=$width" "sink_$i::height=$height" "sink_$i::sizing-policy=keep-aspect-ratio"
     "sink_$i::max-last-buffer-repeat=1000000000"
   )
-  # Without async-handling, decodebin would hold up the window until every camera had sent a frame. Scaling comes before
+  # decodebin, unlike decodebin3, would hold up the window until every camera had sent a frame. Scaling comes before
   # drawing, so that names stay legible in small tiles.
   cameras+=(
-    rtspsrc "location=${urls[i]}" latency=200 ! 'application/x-rtp,media=video' ! decodebin async-handling=true ! "m.sink_$i"
+    rtspsrc "location=${urls[i]}" latency=200 ! 'application/x-rtp,media=video' ! decodebin3 ! "m.sink_$i"
     "m.src_$i" ! videoscale ! "video/x-raw,height=$height,pixel-aspect-ratio=1/1" ! maskoverlay ! queue ! "wall.sink_$i"
   )
 done

@@ -29,7 +29,7 @@ func TestClickToTrack(t *testing.T) {
 func TestWall(t *testing.T) {
 	screen := xtest.Start(t)
 	steady, frail := rtsptest.Start(t, rtsptest.Options{}), rtsptest.Start(t, rtsptest.Options{})
-	l := start(t, "./wall.sh", cheaply(t, steady.URL(rtsptest.Sliced), frail.URL(rtsptest.MJPEG))...)
+	l := start(t, "./wall.sh", cheaply(t, steady.URL(rtsptest.H264), frail.URL(rtsptest.MJPEG))...)
 	l.awaitLook(screen, left, plain)
 	l.awaitLook(screen, right, plain)
 	screen.Do("mousemove %d %d click 1", right.X, right.Y)

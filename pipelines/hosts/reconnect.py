@@ -17,10 +17,8 @@ from gi.repository import GLib, Gst  # noqa: E402
 
 FIRST_WAIT, LONGEST_WAIT = 4, 60  # seconds with no frame before a source is replaced
 
-# Without async-handling, decodebin would hold up the pipeline's state changes until its camera had sent a frame.
-SOURCE = (
-    "rtspsrc name=rtsp latency=200 ! application/x-rtp,media=video ! decodebin async-handling=true ! identity name=out"
-)
+# decodebin, unlike decodebin3, would hold up the pipeline's state changes until its camera had sent a frame.
+SOURCE = "rtspsrc name=rtsp latency=200 ! application/x-rtp,media=video ! decodebin3 ! identity name=out"
 
 
 class Camera:
