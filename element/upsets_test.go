@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/gsttest"
 	"masktrack/engine/command"
 	"masktrack/engine/enginetest"
@@ -194,5 +195,14 @@ func TestAnInferenceErrorIsAnElementError(t *testing.T) {
 		p.Start(gsttest.Playing)
 		wantText(t, p.Failure(), `camera "0", frame`, "not finite")
 		p.SetState(gsttest.Null)
+	}
+}
+
+func TestRubbishInASegmentsPaddingNeverReachesGo(t *testing.T) {
+	clean, soiled := gstc.NewTimeSegment(), gsttest.SoiledSegment()
+	defer clean.Unref()
+	defer soiled.Unref()
+	if got, want := soiled.Segment(), clean.Segment(); got != want || !got.InTime() {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -88,9 +88,14 @@ type Segment struct{ c C.GstSegment }
 
 // Segment returns the segment of a segment event.
 func (e Event) Segment() Segment {
-	var s Segment
-	C.gst_event_copy_segment(e.p, &s.c)
-	return s
+	var from *C.GstSegment
+	C.gst_event_parse_segment(e.p, &from)
+	// Its padding must stay behind. That holds whatever was on its sender's stack, Go takes it for pointers, and one that
+	// cannot be valid aborts the process.
+	return Segment{C.GstSegment{
+		flags: from.flags, rate: from.rate, applied_rate: from.applied_rate, format: from.format, base: from.base,
+		offset: from.offset, start: from.start, stop: from.stop, time: from.time, position: from.position, duration: from.duration,
+	}}
 }
 
 // StreamTime returns a buffer's timestamp as a position in its stream, if it has one.

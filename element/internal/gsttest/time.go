@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"time"
+	"unsafe"
 
 	"masktrack/element/internal/gstc"
 )
@@ -17,6 +18,15 @@ func (o Object) Stamp(b Buffer, clock string, timestamp time.Duration) {
 	caps := C.gst_caps_from_string(cString(o.tb, clock))
 	defer C.gst_caps_unref(caps)
 	C.gst_buffer_add_reference_timestamp_meta(b.p, caps, C.GstClockTime(timestamp), C.GST_CLOCK_TIME_NONE)
+}
+
+// SoiledSegment is NewTimeSegment's event with rubbish in its padding, as from a sender that leaves that unset.
+func SoiledSegment() gstc.Event {
+	event := gstc.NewTimeSegment()
+	var segment *C.GstSegment
+	C.gst_event_parse_segment(*(**C.GstEvent)(unsafe.Pointer(&event)), &segment)
+	C.memset(unsafe.Pointer(&segment._gst_reserved), 0x14, 1)
+	return event
 }
 
 // Flush sends a flush into a sink pad, and then a new segment, and leaves the running time alone.
