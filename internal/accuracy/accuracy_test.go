@@ -22,6 +22,10 @@ const unsteady = "kite-surf 2"
 
 // The first frames of all the sequences go through one element at once, so this also shows that cameras do not mix.
 func TestMasksAgreeWithTransformers(t *testing.T) {
+	boxed := sequences[:2]
+	if enginetest.Long() {
+		boxed = sequences
+	}
 	for _, c := range []struct {
 		reference  string
 		properties string
@@ -29,7 +33,7 @@ func TestMasksAgreeWithTransformers(t *testing.T) {
 		frames     int
 	}{
 		{"512-mask", "search=whole input-size=512", sequences, 3},
-		{"512-box", "search=whole input-size=512", sequences, 3},
+		{"512-box", "search=whole input-size=512", boxed, 3},
 		{"1024-mask", "search=whole input-size=1024", []string{"libby"}, 3},
 		{"1024-mask", "search=auto", []string{"blackswan", "libby"}, 4},
 	} {

@@ -48,6 +48,7 @@ func TestLargerModels(t *testing.T) {
 }
 
 func TestEdgeTAMsCUDAPlansHaveTheCPUPlansLogic(t *testing.T) {
+	enginetest.NeedLong(t)
 	model := load(t, enginetest.MiniatureEdgeTAM(t))
 	for _, size := range []int{64, 128} { // with fewer tokens than a memory has, and with more
 		play := func(plan Plan) []Object {
@@ -68,6 +69,7 @@ func TestEdgeTAMsCUDAPlansHaveTheCPUPlansLogic(t *testing.T) {
 }
 
 func TestEdgeTAMPassesTheSelfTestInFP16(t *testing.T) {
+	enginetest.NeedLong(t)
 	model := load(t, enginetest.MiniatureEdgeTAM(t))
 	for _, plan := range CUDAPlans(9, graph.Float16) {
 		r, err := OpenTested(model, options(plan, 128), []Plan{plan}, nil)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"masktrack/engine/enginetest"
 	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/sam2"
 	"masktrack/engine/internal/search"
@@ -106,6 +107,7 @@ func TestSelfTestCoversEveryShapeOfWindow(t *testing.T) {
 
 // Real weights find the disc even when attention takes padding for keys, so the masks alone would not show this fault.
 func TestSelfTestOnRealWeightsPassesFP16ButNotAnIgnoredMask(t *testing.T) {
+	enginetest.NeedLong(t)
 	o, plans := options(Plan{}, 224), CUDAPlans(9, graph.Float16)
 	o.Inspect = func(g *graph.Graph) {
 		for i, n := range g.Nodes {
