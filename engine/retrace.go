@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 
 	"masktrack/engine/command"
@@ -75,24 +74,12 @@ func (p *Past) amend(o mask.Object) (met bool) {
 		case mask.IoU(traced, other.Mask) >= rejoined:
 			return other.ID == o.ID
 		case other.ID == o.ID: // it may have been on someone else, who would then show
-			o.Mask = union(traced, other.Mask)
+			o.Mask = mask.Union(traced, other.Mask)
 		}
 	}
 	p.Objects = append(slices.DeleteFunc(slices.Clone(p.Objects), func(other mask.Object) bool { return other.ID == o.ID }), o)
 	slices.SortFunc(p.Objects, func(a, b mask.Object) int { return a.ID - b.ID })
 	return false
-}
-
-func union(a, b *mask.Mask) *mask.Mask {
-	box := a.Box.Union(b.Box)
-	pix := make([]byte, box.Dx()*box.Dy())
-	for _, m := range []*mask.Mask{a, b} {
-		for i, on := range m.Pix {
-			p := m.Box.Min.Sub(box.Min).Add(image.Pt(i%m.Box.Dx(), i/m.Box.Dx()))
-			pix[p.Y*box.Dx()+p.X] |= on
-		}
-	}
-	return mask.New(box, pix)
 }
 
 func (e *Engine) full() error {

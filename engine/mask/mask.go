@@ -126,3 +126,16 @@ func IoU(a, b *Mask) float64 {
 	}
 	return float64(shared) / float64(a.Area+b.Area-shared)
 }
+
+// Union is the pixels that are in either mask. Neither may be nil.
+func Union(a, b *Mask) *Mask {
+	box := a.Box.Union(b.Box)
+	pix := make([]byte, box.Dx()*box.Dy())
+	for _, m := range []*Mask{a, b} {
+		for i, on := range m.Pix {
+			p := m.Box.Min.Sub(box.Min).Add(image.Pt(i%m.Box.Dx(), i/m.Box.Dx()))
+			pix[p.Y*box.Dx()+p.X] |= on
+		}
+	}
+	return New(box, pix)
+}

@@ -1,7 +1,6 @@
 package accuracy
 
 import (
-	"image"
 	"image/jpeg"
 	"os"
 	"testing"
@@ -39,7 +38,7 @@ func TestANegativeClickRemovesThatPartFromThenOn(t *testing.T) {
 				rider, scooter := labels.Objects[0].Mask, labels.Objects[1].Mask
 				f := engine.Frame{Number: int64(n), Width: labels.Size.X, Height: labels.Size.Y, Picture: readPicture(t, found[0].Frames[n])}
 				if n == s.first {
-					labels.Objects = []mask.Object{{Name: "older", Mask: rider}, {Name: "both", Mask: union(rider, scooter)}, {Name: "newer", Mask: rider}}
+					labels.Objects = []mask.Object{{Name: "older", Mask: rider}, {Name: "both", Mask: mask.Union(rider, scooter)}, {Name: "newer", Mask: rider}}
 					f.Commands = labels.Seeds(false)
 				}
 				before, err := plain.Track(t.Context(), f)
@@ -78,22 +77,10 @@ func readPicture(t *testing.T, path string) engine.Picture {
 	return engine.ImagePicture(img)
 }
 
-func union(a, b *mask.Mask) *mask.Mask {
-	box := a.Box.Union(b.Box)
-	pix := make([]byte, box.Dx()*box.Dy())
-	for _, m := range []*mask.Mask{a, b} {
-		for i, on := range m.Pix {
-			at := m.Box.Min.Sub(box.Min).Add(image.Pt(i%m.Box.Dx(), i/m.Box.Dx()))
-			pix[at.Y*box.Dx()+at.X] |= on
-		}
-	}
-	return mask.New(box, pix)
-}
-
 // share is how much of a part a mask covers.
 func share(part, m *mask.Mask) float64 {
 	if m == nil {
 		return 0
 	}
-	return float64(part.Area+m.Area-union(part, m).Area) / float64(part.Area)
+	return float64(part.Area+m.Area-mask.Union(part, m).Area) / float64(part.Area)
 }
