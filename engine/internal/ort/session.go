@@ -64,13 +64,17 @@ func NewSession(g *graph.Graph, o Options) (*Session, error) {
 }
 
 func (s *Session) add(g *graph.Graph, o Options) error {
+	model := g.Marshal()
+	if o.Provider.OpenVINO != "" {
+		defer guardSignalStack()()
+	}
 	options, err := o.native()
 	if err != nil {
 		return err
 	}
 	defer destroy(options)
 	p := part{inputs: names(g.Inputs), outputs: names(g.Outputs)}
-	if p.DynamicAdvancedSession, err = onnx.NewDynamicAdvancedSessionWithONNXData(g.Marshal(), p.inputs, p.outputs, options); err == nil {
+	if p.DynamicAdvancedSession, err = onnx.NewDynamicAdvancedSessionWithONNXData(model, p.inputs, p.outputs, options); err == nil {
 		s.parts = append(s.parts, p)
 	}
 	return err
@@ -150,6 +154,9 @@ func destroyAll(values map[string]onnx.Value) {
 
 // Check reports whether the runtime has the provider, and can load the libraries that it needs.
 func (p Provider) Check() error {
+	if p.OpenVINO != "" {
+		defer guardSignalStack()()
+	}
 	options, err := Options{Provider: p}.native()
 	if err == nil {
 		destroy(options)
