@@ -69,6 +69,13 @@ func TestTrackKeepsWhatACutVideoHasAndSaysSoInEveryRun(t *testing.T) {
 	expectFiles(t, "tracks", "whole.jsonl", "cut.jsonl")
 }
 
+func TestTrackSaysWhereADamagedVideoLacksFrames(t *testing.T) {
+	d := newDesk(t)
+	data := read(t, cliptest.Video(t, "a.avi", 24, "jpegenc ! avimux"))
+	clear(data[len(data)/3 : len(data)*2/3])
+	d.track(0, `1 input: 1 done\n  a.avi: frames are missing for 0.\d s from 0.\d s`, cliptest.Write(t, "a.avi", data), boxSeed)
+}
+
 func TestTrackSharesOutObjectsAndGivesTheSameMasksTogether(t *testing.T) {
 	d := newDesk(t)
 	video, inputs := read(t, cliptest.Video(t, "alone.mp4", 8, mp4)), []string{boxSeed, "--seeds=corner:5,5", "--direction=both", "--seed-frame=3"}

@@ -46,13 +46,13 @@ func (r *trackReport) ended(o track.Outcome) {
 	}
 }
 
-// sumUp counts the outcomes. Unless all is well it returns an error, which repeats the problems: in a long run they
-// have scrolled away.
+// sumUp counts the outcomes. Unless all is well it returns an error. Either way it repeats the notes: in a long
+// run they have scrolled away.
 func (r *trackReport) sumUp(outcomes []track.Outcome) error {
 	counts, problems := map[track.State]int{}, ""
 	for _, o := range outcomes {
 		counts[o.State]++
-		if o.State == track.Refused || o.State == track.Cut || o.State == track.Failed {
+		if o.State != track.Interrupted && len(o.Notes) > 0 {
 			problems += fmt.Sprintf("\n  %s: %s", o.Input, strings.Join(o.Notes, "\n    "))
 		}
 	}
@@ -72,7 +72,7 @@ func (r *trackReport) sumUp(outcomes []track.Outcome) error {
 	if counts[track.Done]+counts[track.Skipped] < len(outcomes) {
 		return errors.New(summary + problems)
 	}
-	r.printf("%s\n", summary)
+	r.printf("%s%s\n", summary, problems)
 	return nil
 }
 

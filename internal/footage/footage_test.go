@@ -202,20 +202,6 @@ func TestAVideoThatIsCutShortIsToldFromAWholeOne(t *testing.T) {
 	}
 }
 
-func TestAnEarlyEndIsNotedOnlyWhereNoSizeIsStated(t *testing.T) {
-	path := cliptest.Video(t, filepath.Join(t.TempDir(), "cut.flv"), 150, cliptest.H264+" ! flvmux")
-	info, err := os.Stat(path)
-	must(t, err)
-	must(t, os.Truncate(path, info.Size()/3))
-	if err := readAll(t, path); !errors.Is(err, io.EOF) || !strings.Contains(err.Error(), "of a stated ") {
-		t.Errorf("the cut file ended with %v", err)
-	}
-	cliptest.Video(t, path, 5, "jpegenc ! queue ! mux. audiotestsrc num-buffers=200 ! matroskamux name=mux")
-	if err := readAll(t, path); !errors.Is(err, io.EOF) || errors.As(err, new(EarlyEnd)) {
-		t.Errorf("the file with longer sound ended with %v", err)
-	}
-}
-
 // So short a sound sometimes ends before anything has objected to it.
 func TestAFileWithOnlySoundIsAlwaysRefusedAtOnce(t *testing.T) {
 	defer func(usual time.Duration) { filePatience = usual }(filePatience)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"strings"
 	"time"
 
 	"masktrack/engine/mask"
@@ -18,11 +19,11 @@ var filePatience = time.Minute
 // A video is the Reel of a file. A decoder only goes forwards, so to go back it decodes a stretch of frames that ends
 // with the one wanted, and holds them.
 type video struct {
-	path     string
-	sized    bool // whether it is whole is known without its times
+	input    Input
 	memory   int
 	decoder  *media.Decoder
 	duration time.Duration
+	gaps     gaps
 
 	next       int64          // the number of the frame that the decoder gives next
 	held       []*media.Frame // the frames just before it
@@ -47,7 +48,7 @@ func markOf(f *media.Frame) mark {
 }
 
 func openVideo(in Input, memory int) (Reel, error) {
-	v := &video{path: in.Path, sized: in.sized, memory: memory}
+	v := &video{input: in, memory: memory}
 	if err := v.restart(); err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func openVideo(in Input, memory int) (Reel, error) {
 
 func (v *video) restart() error {
 	v.Close()
-	decoder, err := media.OpenFile(v.path, filePatience)
+	decoder, err := media.OpenFile(v.input.Path, filePatience)
 	if err == nil {
 		v.decoder, v.next = &decoder, 0
 	}
@@ -78,6 +79,7 @@ func (v *video) Frame(ctx context.Context, n int64) (*media.Frame, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot decode its video: %w", err)
 		}
+		v.gaps.see(v.next, f)
 		if v.memory > 0 && v.next == int64(len(v.marks)) {
 			v.marks, v.frameBytes = append(v.marks, markOf(f)), max(v.frameBytes, f.Bytes())
 		}
@@ -96,25 +98,22 @@ func (v *video) Frame(ctx context.Context, n int64) (*media.Frame, error) {
 	return f, nil
 }
 
-// An EarlyEnd is an io.EOF that comes well before the time that the file states, in a format that states no size.
-type EarlyEnd struct{ At, Stated time.Duration }
-
-func (e EarlyEnd) Error() string {
-	return fmt.Sprintf("the last frame is at %.1f s of a stated %.1f s: the file is cut short, or its sound is longer", e.At.Seconds(), e.Stated.Seconds())
-}
-
-func (EarlyEnd) Unwrap() error { return io.EOF }
-
 // end is the error for the decoder's having no more frames.
 func (v *video) end() error {
-	const slack = 2 * time.Second
-	switch {
-	case v.next < int64(len(v.marks)):
+	if v.next < int64(len(v.marks)) {
 		return fmt.Errorf("the file now ends before frame %d, which it had before", v.next)
-	case !v.sized && v.pts != mask.NoPTS && v.pts+slack < v.duration:
-		return EarlyEnd{v.pts, v.duration}
 	}
-	return io.EOF
+	var signs []string
+	if v.gaps.count > 0 {
+		signs = append(signs, v.gaps.String())
+	}
+	if early := v.earlyEnd(); early != "" {
+		signs = append(signs, early)
+	}
+	if signs == nil {
+		return io.EOF
+	}
+	return Lost{strings.Join(signs, "; ")}
 }
 
 // keep takes over the decoder's next frame. One that is to be held for long is copied, since a decoder has only a few.

@@ -108,5 +108,11 @@ func (d Decoder) Duration() time.Duration {
 	return max(time.Duration(duration), 0)
 }
 
+// Reached is how far the furthest of the file's streams has been read. Only Matroska and WebM tell.
+func (d Decoder) Reached() (position time.Duration, known bool) {
+	position = time.Duration(C.media_matroska_position(d.bin))
+	return position, position >= 0
+}
+
 // Close stops decoding. Frames that were handed out stay valid.
 func (d Decoder) Close() { d.close() }

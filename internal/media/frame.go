@@ -53,6 +53,9 @@ func FromImage(img *image.RGBA) (*Frame, error) {
 // Size is the picture's width and height.
 func (f *Frame) Size() image.Point { return image.Pt(f.Width, f.Height) }
 
+// Duration is how long the frame is shown for, or 0 if that is not stated.
+func (f *Frame) Duration() time.Duration { return max(time.Duration(f.buffer.duration), 0) } // none is -1
+
 // Bytes is how much memory the pixels take.
 func (f *Frame) Bytes() int { return int(C.gst_buffer_get_size(f.buffer)) }
 

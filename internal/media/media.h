@@ -29,3 +29,19 @@ media_start_at_key_frames (GstElement *bin)
 {
   g_signal_connect (bin, "deep-element-added", G_CALLBACK (media_guard_decoder), NULL);
 }
+
+/* The position of a pipeline's Matroska demuxer, or -1. */
+static inline gint64
+media_matroska_position (GstElement *bin)
+{
+  GstIterator *demuxers = gst_bin_iterate_all_by_element_factory_name (GST_BIN (bin), "matroskademux");
+  GValue demuxer = G_VALUE_INIT;
+  gint64 position = -1;
+
+  if (gst_iterator_next (demuxers, &demuxer) == GST_ITERATOR_OK) {
+    gst_element_query_position (g_value_get_object (&demuxer), GST_FORMAT_TIME, &position);
+    g_value_unset (&demuxer);
+  }
+  gst_iterator_free (demuxers);
+  return position;
+}

@@ -110,8 +110,8 @@ func (j *job) forwards(ctx context.Context, take func(export.Result) error) erro
 	var n int64
 	for ; j.Frames == 0 || n < j.Frames; n++ {
 		picture, err := j.reel.Frame(ctx, n)
-		if short, ok := errors.AsType[footage.EarlyEnd](err); ok {
-			j.notes = append(j.notes, short.Error())
+		if lost, ok := errors.AsType[footage.Lost](err); ok {
+			j.notes = append(j.notes, lost.Signs)
 		}
 		if errors.Is(err, io.EOF) {
 			break
