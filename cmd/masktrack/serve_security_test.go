@@ -80,6 +80,9 @@ func TestServeShowsNoPasswordAndOpensOnlyCameraStreams(t *testing.T) {
 	for _, refused := range []string{clip, "file://" + clip, "rtsp-sdp://" + clip, "rtsp://" + clip, address + " ! filesink location=" + trap} {
 		s.expect(http.StatusBadRequest, "POST", "/api/cameras", fmt.Sprintf(`{"address":%q}`, refused))
 	}
+	for _, name := range []string{".", "..", "/", address} {
+		s.expect(http.StatusBadRequest, "POST", "/api/cameras", fmt.Sprintf(`{"name":%q,"address":%q}`, name, address))
+	}
 	s.expect(http.StatusConflict, "POST", "/api/cameras", fmt.Sprintf(`{"name":"good","address":%q}`, address))
 	for _, path := range []string{"/", "/metrics", "/healthz", "/api/status", "/api/cameras/good"} {
 		s.expect(http.StatusOK, "GET", path, "")

@@ -22,9 +22,6 @@ func TestCameras(t *testing.T) {
 	path := r.expect(201, `"objects":[]`, "POST /api/cameras", "\uFEFF"+add("yard/ö 10")+"\r\n").header.Get("Location")
 	r.expect(201, "", "POST /api/cameras", add("yard/ö 9"))
 	r.expect(409, "exists", "POST /api/cameras", add("yard/ö 9"))
-	for _, unreachable := range []string{".", "..", "/"} {
-		r.expect(400, "name", "POST /api/cameras", add(unreachable))
-	}
 	for _, odd := range []string{"a//b/", "../x", "50% #1?", "picture"} {
 		r.expect(204, "", "DELETE "+r.expect(201, "", "POST /api/cameras", add(odd)).header.Get("Location"), "")
 	}

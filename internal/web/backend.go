@@ -24,7 +24,7 @@ type Site interface {
 	Cameras(ctx context.Context) ([]Camera, error)
 	// Camera returns one of them, or ErrNotFound. It is called for each picture, so its cost must not grow with the site.
 	Camera(name string) (Camera, error)
-	// AddCamera checks that the address is a camera stream, and chooses a name if there is none.
+	// AddCamera checks that the address is a camera stream and that a URL can hold the name, or chooses one if there is none.
 	AddCamera(ctx context.Context, c NewCamera) (Camera, error)
 	RemoveCamera(ctx context.Context, name string) error
 	// Follow stores the phrases that a camera looks for all the time. Empty text ends that.

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/maruel/natural"
@@ -66,9 +65,6 @@ func (c *cameras) add(w http.ResponseWriter, r *http.Request) error {
 	var wanted NewCamera
 	if err := readJSON(w, r, &wanted, `{"name":"door","address":"rtsp://HOST/PATH","follow":"person"}`); err != nil {
 		return err
-	}
-	if slices.Contains([]string{".", "..", "/"}, wanted.Name) || strings.Contains(wanted.Name, "://") {
-		return refuse(http.StatusBadRequest, "a camera's name cannot be an address, nor one of . .. /")
 	}
 	if err := checkFollow(wanted.Follow); err != nil {
 		return err

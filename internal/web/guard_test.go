@@ -118,7 +118,6 @@ func TestErrorsHoldNoPassword(t *testing.T) {
 	address := strings.Replace(r.url, "http://", "rtsp://me:hunter2@", 1)
 	escaped := strings.ReplaceAll(address, "/", "%2F")
 	for _, c := range [][2]string{
-		{"POST /api/cameras", `{"name":"` + address + `","address":"` + address + `"}`},
 		{"POST /api/cameras", `{"` + address + `":1}`},
 		{"POST /api/cameras", address},
 		{"POST /api/commands", `{"op":"drop","camera":"` + address + `"}`},
