@@ -11,7 +11,7 @@ shift
 
 case $video in
   rtsp*://*) source=(rtspsrc "location=$video" latency=200 ! 'application/x-rtp,media=video') ;;
-  *) source=(filesrc "location=$video") ;;
+  *) exec 3<"$video" && source=(filesrc location=/dev/fd/3) ;; # gst-launch-1.0 would misread some names
 esac
 
 # In realtime mode a file, too, plays at its own speed.

@@ -7,8 +7,13 @@
 set -euo pipefail
 video=${1:?which video?} seeds=${2:?which objects?} results=${3:?where do the results go?}
 shift 3
+if [[ $results -ef $video ]]; then
+  echo "$results is the video itself: name another file for the results" >&2
+  exit 2
+fi
 
+# Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \
-  filesrc location="$video" ! decodebin \
+  filesrc location=/dev/fd/3 ! decodebin \
   ! masktrack sink_0::seeds="$seeds" "$@" \
-  ! maskenc ! filesink location="$results"
+  ! maskenc ! filesink location=/dev/fd/4 3<"$video" 4>"$results"

@@ -7,8 +7,14 @@
 set -euo pipefail
 video=${1:?which video?} masks=${2:?which result lines?} out=${3:?where to?}
 shift 3
+if [[ $out -ef $video || $out -ef $masks ]]; then
+  echo "$out is one of the inputs: name another file" >&2
+  exit 2
+fi
 
+# Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \
-  filesrc location="$video" ! decodebin ! maskcombine name=c \
-  filesrc location="$masks" ! c.lines \
-  c.src ! maskoverlay "$@" ! videoconvert ! x264enc ! mp4mux ! filesink location="$out"
+  filesrc location=/dev/fd/3 ! decodebin ! maskcombine name=c \
+  filesrc location=/dev/fd/4 ! c.lines \
+  c.src ! maskoverlay "$@" ! videoconvert ! x264enc ! mp4mux ! filesink location=/dev/fd/5 \
+  3<"$video" 4<"$masks" 5>"$out"

@@ -8,14 +8,22 @@
 set -euo pipefail
 door=${1:?which video?} yard=${2:?which second video?} commands=${3:?which commands?} folder=${4:?which folder?}
 shift 4
-mkdir -p "$folder"
+for output in "$folder"/{door.mp4,yard.jsonl,events.jsonl}; do
+  if [[ $output -ef $door || $output -ef $yard || $output -ef $commands ]]; then
+    echo "$output is one of the inputs: name another folder" >&2
+    exit 2
+  fi
+done
+mkdir -p -- "$folder"
 
 # With -e, Ctrl-C leaves a playable file.
+# Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 -e \
   masktrack name=m sink_0::camera=door sink_1::camera=yard "$@" \
-  filesrc location="$commands" ! m.control \
-  filesrc location="$door" ! decodebin ! m.sink_0 \
-  filesrc location="$yard" ! decodebin ! m.sink_1 \
-  m.src_0 ! maskoverlay ! videoconvert ! x264enc tune=zerolatency ! mp4mux ! filesink location="$folder/door.mp4" \
-  m.src_1 ! maskenc ! filesink location="$folder/yard.jsonl" \
-  m.events ! filesink location="$folder/events.jsonl"
+  fdsrc fd=5 ! m.control \
+  filesrc location=/dev/fd/3 ! decodebin ! m.sink_0 \
+  filesrc location=/dev/fd/4 ! decodebin ! m.sink_1 \
+  m.src_0 ! maskoverlay ! videoconvert ! x264enc tune=zerolatency ! mp4mux ! filesink location=/dev/fd/6 \
+  m.src_1 ! maskenc ! filesink location=/dev/fd/7 \
+  m.events ! filesink location=/dev/fd/8 \
+  3<"$door" 4<"$yard" 5<"$commands" 6>"$folder/door.mp4" 7>"$folder/yard.jsonl" 8>"$folder/events.jsonl"
