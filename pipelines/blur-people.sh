@@ -12,6 +12,10 @@ if [[ $video -ef $output || -d $output ]]; then
   echo "$output is a folder, or the recording itself: name a file for the copy" >&2
   exit 2
 fi
+if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+  echo "$video is empty" >&2
+  exit 2
+fi
 
 # With strict, a look that fails or a person who gets no slot ends the run, and then no copy is left.
 part=$(mktemp -- "$output.XXXXXX")
@@ -23,8 +27,8 @@ gst-launch-1.0 \
   filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! videoflip video-direction=auto \
   ! masktrack mode=every-frame strict=true sink_0::follow=person follow-interval=500 follow-hold=10000 look-back=3000 "$@" \
   ! maskoverlay style=blur ! videoconvert ! x264enc ! mp4mux ! filesink location=/dev/fd/4 3<"$video" 4>"$part"
-# gst-launch-1.0 takes Ctrl-C for a success, and a job that was started with & cannot trap it. Only a finished MP4 can be read.
-if [[ $(gst-launch-1.0 -v filesrc location=/dev/stdin ! qtdemux ! fakesink num-buffers=1 <"$part" 2>&1) != *video/x-h264* ]]; then
+# gst-launch-1.0 takes Ctrl-C for a success, and a job that was started with & cannot trap it. An MP4's header comes last.
+if ! LC_ALL=C grep -qaP 'moov\x00{3}.mvhd' -- "$part"; then
   echo "the copy was not finished, so there is none" >&2
   exit 1
 fi

@@ -70,3 +70,21 @@ func TestExamplesNeverWriteOverAnInput(t *testing.T) {
 		}
 	}
 }
+
+func TestExamplesRefuseAnEmptyVideo(t *testing.T) {
+	r := newRig(t)
+	empty, earlier := r.copy(os.DevNull, "empty.mp4"), r.copy(r.video, "door.mp4")
+	for _, args := range [][]string{
+		{"./one-box.sh", empty, seeds, earlier, r.model},
+		{"./replay.sh", empty, "two-cameras.jsonl", earlier},
+		{"./two-cameras.sh", r.video, empty, "two-cameras.jsonl", r.dir, r.model},
+		{"./blur-people.sh", empty, earlier, r.model},
+	} {
+		if output, err := r.try(args[0], args[1:]...); err == nil || !strings.Contains(output, "empty.mp4 is empty") {
+			t.Errorf("%q gives %v:\n%s", args, err, output)
+		}
+		if !bytes.Equal(r.read(earlier), r.read(r.video)) {
+			t.Fatalf("%q has changed an earlier output", args)
+		}
+	}
+}

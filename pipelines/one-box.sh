@@ -11,6 +11,10 @@ if [[ $results -ef $video ]]; then
   echo "$results is the video itself: name another file for the results" >&2
   exit 2
 fi
+if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+  echo "$video is empty" >&2
+  exit 2
+fi
 
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \

@@ -11,6 +11,10 @@ if [[ $out -ef $video || $out -ef $masks ]]; then
   echo "$out is one of the inputs: name another file" >&2
   exit 2
 fi
+if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+  echo "$video is empty" >&2
+  exit 2
+fi
 
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \

@@ -14,6 +14,12 @@ for output in "$folder"/{door.mp4,yard.jsonl,events.jsonl}; do
     exit 2
   fi
 done
+for video in "$door" "$yard"; do
+  if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+    echo "$video is empty" >&2
+    exit 2
+  fi
+done
 mkdir -p -- "$folder"
 
 # With -e, Ctrl-C leaves a playable file.
