@@ -129,8 +129,8 @@ func TestServerAndClientShowTheSameMaskOnTheSameFrame(t *testing.T) {
 			// The latency lets lines come in time on a loaded machine. With sync=false it delays only frames that wait.
 			client := start(t, "gst-launch-1.0", strings.Fields(fmt.Sprintf(`-e
 				rtspsrc name=server location=rtsp://%s/masks protocols=tcp latency=200 add-reference-timestamp-meta=true
-				server. ! application/x-rtp,media=video ! decodebin ! maskcombine name=c latency=10000
-				server. ! application/x-rtp,media=application ! rtpmaskdepay ! tee name=lines ! c.lines
+				server. ! capsfilter caps=application/x-rtp,media=video ! decodebin ! maskcombine name=c latency=10000
+				server. ! capsfilter caps=application/x-rtp,media=application ! rtpmaskdepay ! tee name=lines ! c.lines
 				lines. ! %[3]s location=%[2]s/arrived.jsonl
 				c.src ! tee name=video ! videoconvert ! video/x-raw,format=GRAY8 ! %[3]s location=%[2]s/shown.raw
 				video. ! maskenc ! %[3]s location=%[2]s/shown.jsonl`,

@@ -10,9 +10,10 @@ host=${1:?which server?} port=${2:?which port?}
 shift 2
 
 # The reference timestamps are the server's clock, by which each line finds its very frame.
+# The capsfilters are spelled out, or one stream would now and then stay unlinked: see docs/rtp.md.
 exec gst-launch-1.0 \
   rtspsrc name=server location="rtsp://$host:$port/masks" latency=200 add-reference-timestamp-meta=true \
-  server. ! 'application/x-rtp,media=video' ! decodebin ! maskcombine name=c \
-  server. ! 'application/x-rtp,media=application' ! rtpmaskdepay ! c.lines \
+  server. ! capsfilter 'caps=application/x-rtp,media=video' ! decodebin ! maskcombine name=c \
+  server. ! capsfilter 'caps=application/x-rtp,media=application' ! rtpmaskdepay ! c.lines \
   c.src ! maskoverlay "$@" ! videoconvert ! videoscale ! autovideosink \
   c.commands ! rtpmaskpay ! udpsink host="$host" port="$port" sync=false async=false
