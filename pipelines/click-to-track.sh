@@ -16,4 +16,5 @@ esac
 
 # In realtime mode a file, too, plays at its own speed.
 exec gst-launch-1.0 \
-  "${source[@]}" ! decodebin ! masktrack mode=realtime "$@" ! maskoverlay ! videoconvert ! videoscale ! autovideosink
+  "${source[@]}" ! decodebin ! videoconvert ! masktrack mode=realtime "$@" \
+  ! maskoverlay ! videoconvert ! videoscale ! autovideosink

@@ -2,6 +2,7 @@ package pipelines_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -87,4 +88,15 @@ func TestExamplesRefuseAnEmptyVideo(t *testing.T) {
 			t.Fatalf("%q has changed an earlier output", args)
 		}
 	}
+}
+
+func TestExamplesTakeTenBitVideo(t *testing.T) {
+	r := newRig(t)
+	r.launch(fmt.Sprintf("videotestsrc num-buffers=%d ! video/x-raw,format=I420_10LE,width=162,height=90", frames)+
+		" ! x264enc ! mp4mux ! filesink", "location="+r.video)
+	if _, results := r.oneBox(); len(results) != frames || len(results[frames-1].Objects) != 2 {
+		t.Errorf("the results are %+v", results)
+	}
+	r.run("./replay.sh", r.video, filepath.Join(r.dir, "masks.jsonl"), filepath.Join(r.dir, "drawn.mp4"))
+	r.run("./two-cameras.sh", r.video, r.video, "two-cameras.jsonl", r.dir, r.model, "strict=true")
 }

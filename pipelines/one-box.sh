@@ -18,6 +18,6 @@ fi
 
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \
-  filesrc location=/dev/fd/3 ! decodebin \
+  filesrc location=/dev/fd/3 ! decodebin ! videoconvert \
   ! masktrack sink_0::seeds="$seeds" "$@" \
   ! maskenc ! filesink location=/dev/fd/4 3<"$video" 4>"$results"

@@ -18,7 +18,7 @@ fi
 
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \
-  filesrc location=/dev/fd/3 ! decodebin ! maskcombine name=c \
+  filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! maskcombine name=c \
   filesrc location=/dev/fd/4 ! c.lines \
   c.src ! maskoverlay "$@" ! videoconvert ! x264enc ! mp4mux ! filesink location=/dev/fd/5 \
   3<"$video" 4<"$masks" 5>"$out"

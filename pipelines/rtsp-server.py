@@ -21,7 +21,7 @@ gi.require_version("GstRtspServer", "1.0")
 from gi.repository import GLib, Gst, GstRtp, GstRtspServer  # noqa: E402
 
 PIPELINE = """
-    {source} ! decodebin ! m.sink_0  m.src_0 ! tee name=both
+    {source} ! decodebin ! videoconvert ! m.sink_0  m.src_0 ! tee name=both
     both. ! queue ! videoconvert ! video/x-raw,format=I420
         ! x264enc tune=zerolatency speed-preset=veryfast key-int-max={keyframes}
         ! rtph264pay name=pay0 pt=96 config-interval=-1

@@ -27,8 +27,8 @@ mkdir -p -- "$folder"
 exec gst-launch-1.0 -e \
   masktrack name=m sink_0::camera=door sink_1::camera=yard "$@" \
   fdsrc fd=5 ! m.control \
-  filesrc location=/dev/fd/3 ! decodebin ! m.sink_0 \
-  filesrc location=/dev/fd/4 ! decodebin ! m.sink_1 \
+  filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! m.sink_0 \
+  filesrc location=/dev/fd/4 ! decodebin ! videoconvert ! m.sink_1 \
   m.src_0 ! maskoverlay ! videoconvert ! x264enc tune=zerolatency ! mp4mux ! filesink location=/dev/fd/6 \
   m.src_1 ! maskenc ! filesink location=/dev/fd/7 \
   m.events ! filesink location=/dev/fd/8 \
