@@ -57,8 +57,8 @@ func TestOnAPausedVideoACommandAppliesToTheFrameOnShow(t *testing.T) {
 	} {
 		move()
 		p.Reach(gsttest.Paused)
-		onShow := shown.all()[shown.len()-1]
-		p.Await("the element to be ahead", func() bool { return made.all()[made.len()-1].Number >= onShow.Number+4 })
+		onShow := shown.last()
+		p.Await("the element to be ahead", func() bool { return made.last().Number >= onShow.Number+4 })
 		m.Emit("command", seedLine(fmt.Sprint("o", i), ""))
 		p.Await("the object, with the video still paused", func() bool { return len(eventsOf(t, p, command.Appeared)) > i })
 		if got := eventsOf(t, p, command.Reply)[i]; !got.OK || *got.Frame != onShow.Number {

@@ -85,6 +85,12 @@ func (r *tape[T]) all() []T {
 	return slices.Clone(r.values)
 }
 
+func (r *tape[T]) last() T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.values[len(r.values)-1]
+}
+
 func (r *tape[T]) len() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()

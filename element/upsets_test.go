@@ -31,7 +31,7 @@ func newLiveRig(t *testing.T, settings string) handFed {
 func (r handFed) stepUntilTracked() (f mask.Frame) {
 	r.Await("a tracked frame", func() bool {
 		r.step()
-		f = r.lines.all()[r.lines.len()-1]
+		f = r.lines.last()
 		return f.State == mask.Tracked
 	})
 	return f
@@ -69,7 +69,7 @@ func TestTimestampsThatJumpBackOrAreMissing(t *testing.T) {
 				}
 				rig.picture.SetPTS(time.Second)
 				rig.Element("in").Push(rig.picture.Buffer)
-				rig.Await("the burst", func() bool { return rig.lines.all()[rig.lines.len()-1].PTS == time.Second })
+				rig.Await("the burst", func() bool { return rig.lines.last().PTS == time.Second })
 				var got []time.Duration
 				for _, f := range rig.lines.all()[before:] {
 					got = append(got, f.PTS)
@@ -128,7 +128,7 @@ func TestSeeksInRealtimeShowNoMaskFromBefore(t *testing.T) {
 
 func TestSizeAndFormatChangeWithAFrameWaiting(t *testing.T) {
 	rig := newLiveRig(t, slow+" latency=20 max-age=60000 "+seedBox)
-	rig.Await("masks", func() bool { rig.step(); return len(rig.lines.all()[rig.lines.len()-1].Objects) > 0 })
+	rig.Await("masks", func() bool { rig.step(); return len(rig.lines.last().Objects) > 0 })
 	other := gsttest.Capture(t, "videotestsrc num-buffers=1 ! video/x-raw,format=BGRx,width=202,height=150", 0)
 	before, in := rig.lines.len(), rig.Element("in")
 	for _, picture := range slices.Repeat([]gsttest.Picture{rig.picture, other}, 10) {
