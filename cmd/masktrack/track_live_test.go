@@ -105,3 +105,11 @@ func hasText(screen *xtest.Screen, top int) bool {
 	}
 	return false
 }
+
+func TestTrackGivesUpACameraThatRedirectsForEver(t *testing.T) {
+	d := newDesk(t)
+	for _, location := range []string{"file:///nowhere", "/again"} {
+		address := "rtsp://" + oddCamera(t, "302 Moved\r\nLocation: "+location) + "/"
+		d.track(1, "redirects in a circle", address, boxSeed, "--frames=1")
+	}
+}

@@ -39,6 +39,7 @@ func OpenRTSP(address, user, password string) (Decoder, error) {
 	p, err := build("rtspsrc name=io protocols=tcp latency=200 ! application/x-rtp,media=video" + upright + "max-buffers=1 drop=true")
 	if err == nil {
 		C.media_start_at_key_frames(p.bin)
+		C.media_limit_redirects(p.child("io"))
 		p, err = p.play(properties...)
 	}
 	return Decoder{pipeline: p}, err

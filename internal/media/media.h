@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <gst/app/app.h>
+#include <gst/rtsp/gstrtspmessage.h>
 #include <gst/video/video.h>
 
 /* cgo cannot call a variadic function. */
@@ -28,6 +29,31 @@ static inline void
 media_start_at_key_frames (GstElement *bin)
 {
   g_signal_connect (bin, "deep-element-added", G_CALLBACK (media_guard_decoder), NULL);
+}
+
+enum { MEDIA_MAX_DESCRIBES = 10 };
+
+static inline gboolean
+media_may_send (GstElement *rtspsrc, GstRTSPMessage *message, gint *describes)
+{
+  if (message->type == GST_RTSP_MESSAGE_REQUEST && message->type_data.request.method == GST_RTSP_DESCRIBE)
+    g_atomic_int_inc (describes);
+  if (g_atomic_int_get (describes) <= MEDIA_MAX_DESCRIBES)
+    return TRUE;
+  GST_ELEMENT_ERROR (rtspsrc, RESOURCE, FAILED,
+      ("the camera redirects in a circle, or to something that is not an RTSP stream"), (NULL));
+  return FALSE;
+}
+
+/* rtspsrc follows redirects for ever, and one that it cannot follow by asking again at once. It may miss a change of state
+ * meanwhile, which then never returns. So it is stopped on its own thread: after so many rounds it may send nothing more. */
+static inline void
+media_limit_redirects (GstElement *rtspsrc)
+{
+  gint *describes = g_new0 (gint, 1);
+
+  g_object_set_data_full (G_OBJECT (rtspsrc), "masktrack-describes", describes, g_free);
+  g_signal_connect (rtspsrc, "before-send", G_CALLBACK (media_may_send), describes);
 }
 
 /* The position of a pipeline's Matroska demuxer, or -1. */

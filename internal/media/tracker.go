@@ -21,9 +21,6 @@ const tracking = "masktrack name=tracker mode=realtime navigation=false standard
 const cameraPayloads = "application/x-rtp,media=video,payload=26,encoding-name=JPEG;" +
 	"application/x-rtp,media=video,encoding-name={H264,H265,JPEG,MP4V-ES,VP8,VP9,AV1}"
 
-// maxDials stops rtspsrc, which follows redirects for ever, and one that it cannot follow by asking again at once.
-const maxDials = 10
-
 // ErrUnreachable is the loss of a source that could not connect.
 var ErrUnreachable = errors.New("the camera cannot be reached")
 
@@ -39,7 +36,6 @@ type Tracker struct {
 	element *C.GstElement
 	pad     *C.GstPad
 	source  *C.GstElement // nil while there is none
-	dials   int           // connections that it has opened
 }
 
 // OpenTracker starts a pipeline with no source, given the properties of the element and of its sink pad.
@@ -94,8 +90,9 @@ func (t *Tracker) Connect(properties map[string]string) error {
 	if source == nil {
 		return fmt.Errorf("GStreamer lacks a plugin, which scripts/setup installs: %w", take(failure))
 	}
-	t.source, t.dials = source, 0
+	t.source = source
 	C.media_attach(t.bin, source, t.pad)
+	C.media_limit_redirects(t.child("io"))
 	if err := set(C.gpointer(t.child("io")), properties); err != nil {
 		return err
 	}
@@ -155,10 +152,6 @@ func (t *Tracker) read(message *C.GstMessage, news *News) error {
 		news.Lost = errors.New("the camera closed the stream")
 	case from(t.source) && kind == C.GST_MESSAGE_ERROR:
 		news.Lost = causeOf(message)
-	case from(t.source) && kind == C.GST_MESSAGE_PROGRESS && C.media_is_connecting(message) != 0:
-		if t.dials++; t.dials > maxDials {
-			news.Lost = errors.New("the camera redirects in a circle, or to something that is not an RTSP stream")
-		}
 	case kind == C.GST_MESSAGE_ERROR && from(t.bin): // which an earlier source's is not
 		return errorOf(message)
 	case kind == C.GST_MESSAGE_WARNING && from(t.element):

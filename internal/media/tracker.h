@@ -81,10 +81,3 @@ media_rtsp_status (GstMessage *message)
     gst_structure_get_uint (details, "rtsp-status-code", &status);
   return status;
 }
-
-/* Whether a progress message says that rtspsrc is opening a connection. */
-static inline gboolean
-media_is_connecting (GstMessage *message)
-{
-  return g_strcmp0 (gst_structure_get_string (gst_message_get_structure (message), "code"), "connect") == 0;
-}
