@@ -87,12 +87,12 @@ linters:
           deny: [{ pkg: masktrack/internal/, desc: examples use the public API }]
         tool:
           list-mode: lax
-          files: ["${base-path}/cmd/**", "${base-path}/internal/{export,footage,media,picker,track}/**", "!$test"]
+          files: ["${base-path}/cmd/**", "!${base-path}/cmd/masktrack/internal/{media,worker}/**", "!$test"]
           deny:
             - { pkg: masktrack/element, desc: of the tool only internal/worker runs the elements }
             - { pkg: github.com/go-gst/, desc: the tool reaches GStreamer through internal/media }
         worker:
           list-mode: lax
-          files: ["${base-path}/internal/worker/**"]
+          files: ["${base-path}/cmd/masktrack/internal/worker/**"]
           deny:
             - { pkg: github.com/go-gst/, desc: the worker reaches GStreamer through internal/media }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"masktrack/cmd/masktrack/internal/bench"
 	"masktrack/engine"
-	"masktrack/internal/bench"
 )
 
 const benchSynopsis = `bench [OPTIONS]

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"masktrack/cmd/masktrack/internal/bench"
 	"masktrack/engine"
-	"masktrack/internal/bench"
 )
 
 // A comparison is what bench --check prints for one load.

@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"regexp"
 
+	"masktrack/cmd/masktrack/internal/bench"
 	"masktrack/engine"
-	"masktrack/internal/bench"
 )
 
 func doctor(ctx context.Context, args []string, c console) error {

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"masktrack/internal/site"
-	"masktrack/internal/web"
-	"masktrack/internal/worker"
+	"masktrack/cmd/masktrack/internal/site"
+	"masktrack/cmd/masktrack/internal/web"
+	"masktrack/cmd/masktrack/internal/worker"
 )
 
 const serveSynopsis = `serve [OPTIONS] [[NAME=]rtsp://ADDRESS]...

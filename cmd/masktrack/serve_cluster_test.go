@@ -23,10 +23,10 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"masktrack/cmd/masktrack/internal/natstest"
 	"masktrack/engine/command"
 	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
-	"masktrack/internal/natstest"
 	"masktrack/internal/proctest"
 	"masktrack/internal/rtsptest"
 )

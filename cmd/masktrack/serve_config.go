@@ -19,8 +19,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"masktrack/internal/site"
-	"masktrack/internal/worker"
+	"masktrack/cmd/masktrack/internal/site"
+	"masktrack/cmd/masktrack/internal/worker"
 )
 
 const maxConfigBytes = 8 << 20

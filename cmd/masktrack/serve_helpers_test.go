@@ -16,10 +16,10 @@ import (
 	"syscall"
 	"testing"
 
+	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/internal/proctest"
-	"masktrack/internal/web"
 )
 
 // A served is masktrack serve in a process of its own, and a client of its API.

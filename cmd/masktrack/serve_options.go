@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"strings"
 
+	"masktrack/cmd/masktrack/internal/site"
+	"masktrack/cmd/masktrack/internal/web"
+	"masktrack/cmd/masktrack/internal/worker"
 	"masktrack/engine"
-	"masktrack/internal/site"
-	"masktrack/internal/web"
-	"masktrack/internal/worker"
 )
 
 const tokenVariable = "MASKTRACK_TOKEN"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"masktrack/cmd/masktrack/internal/browsertest"
 	"masktrack/engine/enginetest"
-	"masktrack/internal/browsertest"
 	"masktrack/internal/rtsptest"
 )
 

@@ -18,10 +18,10 @@ import (
 	"strings"
 	"testing"
 
+	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/engine/enginetest"
 	"masktrack/internal/cliptest"
 	"masktrack/internal/rtsptest"
-	"masktrack/internal/web"
 )
 
 // oddCamera answers every RTSP request with a status and headers, in which REQUEST stands for the request's first line.

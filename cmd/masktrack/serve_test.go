@@ -17,11 +17,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/engine/enginetest"
 	"masktrack/engine/enginetest/groundtest"
 	"masktrack/engine/mask"
 	"masktrack/internal/rtsptest"
-	"masktrack/internal/web"
 )
 
 const seedMiddle = `{"op":"seed","camera":%q,"name":%q,"box":[0.4,0.4,0.6,0.6],"units":"normalized"}`

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
+	"masktrack/cmd/masktrack/internal/export"
+	"masktrack/cmd/masktrack/internal/track"
 	"masktrack/engine"
 	"masktrack/engine/command"
-	"masktrack/internal/export"
-	"masktrack/internal/track"
 )
 
 const trackSynopsis = `track [OPTIONS] INPUT...

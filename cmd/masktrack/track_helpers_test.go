@@ -19,11 +19,11 @@ import (
 	"testing"
 	"time"
 
+	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/engine/command"
 	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
 	"masktrack/internal/cliptest"
-	"masktrack/internal/footage"
 	"masktrack/internal/proctest"
 )
 

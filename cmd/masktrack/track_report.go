@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"masktrack/internal/track"
+	"masktrack/cmd/masktrack/internal/track"
 )
 
 // A trackReport tells of a run of track as it goes.

@@ -1,0 +1,96 @@
+// Package export writes an input's results in the formats that the tool offers.
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+	"time"
+
+	"masktrack/cmd/masktrack/internal/footage"
+	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/engine/mask"
+)
+
+// A Format is a kind of output.
+type Format string
+
+// The formats.
+const (
+	Lines      Format = "jsonl"
+	CSV        Format = "csv"
+	Overlay    Format = "overlay"
+	PNG        Format = "png"
+	Candidates Format = "candidates" // all the masks that the model offered
+)
+
+// Formats lists them all.
+var Formats = []Format{Lines, CSV, Overlay, PNG, Candidates}
+
+// Suffix is what follows an input's name in that of its file, or for PNG of its folder.
+func (f Format) Suffix(kind footage.Kind) string {
+	if f == Overlay && kind == footage.Still {
+		return ".overlay.png"
+	}
+	return map[Format]string{Lines: ".jsonl", CSV: ".csv", Overlay: ".overlay.mp4", Candidates: ".candidates.jsonl"}[f]
+}
+
+// A Result is all that is known of a frame.
+type Result struct {
+	mask.Frame
+	Candidates []Candidate
+	Picture    *media.Frame // only Overlay needs it
+}
+
+// A Writer takes an input's results in order.
+type Writer interface {
+	Write(Result) error
+	// Finish completes the output, after at least one Write.
+	Finish() error
+	// Close releases the Writer, whether or not it has finished.
+	Close()
+}
+
+// Create starts an output at a path that is free. The interval is for frames that have no time of their own.
+func (f Format) Create(path string, in footage.Input, interval time.Duration) (Writer, error) {
+	switch f {
+	case Lines:
+		return createText(path, "", func(dst []byte, r Result) []byte { return append(r.AppendJSON(dst), '\n') })
+	case CSV:
+		return createText(path, csvHeader, appendRows)
+	case Candidates:
+		return createText(path, "", appendCandidates)
+	case PNG:
+		return &labels{folder: path, input: in}, os.Mkdir(path, 0o777)
+	case Overlay:
+		return &painting{path: path, still: in.Kind == footage.Still, interval: interval}, nil
+	}
+	return nil, fmt.Errorf("format %q is unknown", f)
+}
+
+// A text is a file with some lines for each frame.
+type text struct {
+	file   *os.File
+	out    *bufio.Writer
+	append func(dst []byte, r Result) []byte
+}
+
+func createText(path, header string, appendLines func([]byte, Result) []byte) (Writer, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &text{file, bufio.NewWriter(file), appendLines}
+	_, err = t.out.WriteString(header)
+	return t, err
+}
+
+func (t *text) Write(r Result) error {
+	_, err := t.out.Write(t.append(t.out.AvailableBuffer(), r))
+	return err
+}
+
+func (t *text) Finish() error { return cmp.Or(t.out.Flush(), t.file.Close()) }
+
+func (t *text) Close() { _ = t.file.Close() }

@@ -1,0 +1,142 @@
+package track
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"masktrack/cmd/masktrack/internal/export"
+	"masktrack/cmd/masktrack/internal/footage"
+	"masktrack/engine/command"
+	"masktrack/internal/version"
+)
+
+// errFinished is why a job is skipped.
+var errFinished = errors.New("an earlier run finished it")
+
+// plan returns the jobs that there is work for, and ends the others.
+func (r *run) plan(ctx context.Context, inputs []string) ([]*job, error) {
+	var jobs []*job
+	seen := map[string]bool{}
+	for _, text := range inputs {
+		in, err := footage.Find(text)
+		key := cmp.Or(in.Path, text)
+		if seen[key] || err == nil && strings.HasSuffix(in.Path, commandsSuffix) { // as FOLDER/* brings them along
+			continue
+		}
+		seen[key] = true
+		j := &job{run: r, Input: in, unusable: err, search: r.Engine.Search}
+		if in.Kind == footage.Still && j.search == "auto" && r.Engine.InputSize == 0 {
+			j.search = "whole" // it is seen whole in any case, and near would only make the model's picture smaller
+		}
+		jobs = append(jobs, j)
+	}
+	if len(jobs) == 0 {
+		return nil, errors.New("those are commands files: name the videos that they lie beside")
+	}
+	r.store.name(jobs)
+	shared, err := readShared(r.CommandsFile, jobs)
+	if err != nil {
+		return nil, err
+	}
+	if r.Click {
+		if err := r.click(ctx, jobs); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(jobs, func(j *job) bool {
+		err := j.prepare(shared)
+		if err != nil {
+			r.end(j, err)
+		}
+		return err != nil
+	}), nil
+}
+
+// prepare gathers a job's commands, and works out what it needs.
+func (j *job) prepare(shared []command.Command) error {
+	switch {
+	case j.unusable != nil:
+		return j.unusable
+	case j.Kind == footage.Live && j.Both:
+		return errors.New("a live stream cannot be tracked backwards")
+	case j.Kind == footage.Still && len(j.Follow) > 0:
+		return errors.New("a still picture takes no --follow")
+	}
+	if j.Missing > 0 {
+		j.notes = append(j.notes, fmt.Sprintf("the file is cut short: at least its last %d bytes are missing", j.Missing))
+	}
+	if err := j.gather(shared); err != nil {
+		return err
+	}
+	j.formats = j.Formats
+	offers := j.Kind == footage.Still || slices.ContainsFunc(j.commands, func(c command.Command) bool { return c.Op == command.Everything })
+	if offers && !slices.Contains(j.formats, export.Candidates) {
+		j.formats = append(slices.Clone(j.formats), export.Candidates)
+	}
+	if j.Kind != footage.Still {
+		j.slots = min(mostObjects(j.commands), j.Engine.MaxObjects)
+	}
+	var err error
+	if j.fingerprint, err = j.takeFingerprint(); err != nil {
+		return err
+	}
+	if !j.refused && j.store.finished(j) {
+		return errFinished
+	}
+	return nil
+}
+
+// mostObjects bounds how many objects the commands track at once. It takes no account of drops, since going backwards
+// there are none.
+func mostObjects(commands []command.Command) (n int) {
+	named := map[string]bool{}
+	for _, c := range commands {
+		if c.Op == command.Seed && (c.Name == "" || !named[c.Name]) {
+			named[c.Name] = true
+			n++
+		}
+		n += c.Track
+	}
+	return n
+}
+
+// takeFingerprint sums up all that decides a job's results. The device, which changes only their rounding, is left out.
+func (j *job) takeFingerprint() (string, error) {
+	hash, e := sha256.New(), j.Engine
+	err := json.NewEncoder(hash).Encode([]any{
+		version.Number, e.Precision, j.search, e.InputSize, j.Camera, j.commands, j.Both, j.Frames, j.Interval,
+	})
+	if err != nil {
+		return "", err
+	}
+	if j.finds() {
+		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, j.Finder.Tiles, j.Follow, j.Confidence, j.Every)
+	}
+	files := j.Files
+	if weights := filepath.Join(e.Model, "model.safetensors"); exists(weights) {
+		files = append(slices.Clone(files), weights)
+	} else {
+		_, _ = fmt.Fprintln(hash, e.Model)
+	}
+	for _, path := range files {
+		info, err := os.Stat(path)
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintln(hash, info.Name(), info.Size(), info.ModTime().UnixNano())
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

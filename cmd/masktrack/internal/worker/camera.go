@@ -1,0 +1,214 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"log/slog"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/cmd/masktrack/internal/site"
+	"masktrack/element"
+	"masktrack/engine/command"
+	"masktrack/engine/mask"
+)
+
+// poll is the longest that a camera with no frames leaves its other work.
+const poll = 50 * time.Millisecond
+
+// A camera is one pipeline, and the goroutine that stands between it and the site.
+type camera struct {
+	name   string
+	screen screen
+	report atomic.Pointer[report]
+	drops  atomic.Int64
+
+	// The rest belongs to run.
+	handle    *site.Handle
+	address   site.Address
+	log       *slog.Logger
+	tracker   *media.Tracker
+	line      line
+	status    site.Status
+	restoring restoration
+	newest    mask.Frame
+}
+
+type report struct {
+	command.Report
+	at time.Time
+}
+
+func newCamera(h *site.Handle, o Options) *camera {
+	now := h.Camera()
+	return &camera{
+		name: now.Name, handle: h, address: now.Address, log: o.Log.With("camera", now.Name),
+		line:   line{source: sourceProperties(now.Address, o.Transport)},
+		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()},
+	}
+}
+
+// run returns early only if tracking itself fails. The site then runs the camera anew, from its saved objects.
+func (c *camera) run(ctx context.Context, properties map[string]string) {
+	defer c.screen.close()
+	properties["stats-interval"] = "1000"
+	var err error
+	if c.tracker, err = media.OpenTracker(properties, map[string]string{"camera": c.name}); err == nil {
+		defer c.tracker.Close()
+		err = c.begin()
+		for ctx.Err() == nil && err == nil {
+			c.keepLine()
+			err = cmp.Or(c.obey(), c.listen())
+		}
+	}
+	if err != nil {
+		c.setState(site.Reconnecting, err)
+		c.log.Error("tracking has failed", "error", c.status.Error)
+	}
+}
+
+func (c *camera) begin() error {
+	c.status.Stats = c.restoring.list(command.CameraReport{Camera: c.name, Realtime: true, State: command.Waiting, Engine: -1})
+	c.handle.SetStatus(c.status)
+	c.send(c.restoring.commands(c.name, image.Point{})...)
+	return c.configure()
+}
+
+// keepLine connects when that is due, and gives up a source that is silent.
+func (c *camera) keepLine() {
+	switch now := time.Now(); {
+	case c.line.due(now):
+		c.line.dial(now)
+		if err := c.tracker.Connect(c.line.source); err != nil {
+			c.lose(err)
+		}
+	case c.line.silent(now):
+		c.lose(fmt.Errorf("the camera has sent no frame for %v", silence))
+	}
+}
+
+func (c *camera) lose(why error) {
+	c.tracker.Disconnect()
+	known := c.status
+	if c.status.Reconnects++; known.State == site.Running {
+		c.drops.Add(1)
+	}
+	wait := c.line.hangUp(time.Now())
+	c.setState(site.Reconnecting, c.line.explain(why))
+	if c.status.Error != known.Error { // a camera that is away for a month says so once
+		c.log.Warn("no video", "error", c.status.Error, "retry", wait.Round(100*time.Millisecond))
+	}
+}
+
+func (c *camera) setState(state site.State, why error) {
+	c.status.State, c.status.Error = state, ""
+	if why != nil {
+		c.status.Error = c.address.Scrub(why.Error())
+	}
+	c.handle.SetStatus(c.status)
+}
+
+// obey passes on the site's commands and settings. They wait while objects are being restored, which could undo them.
+func (c *camera) obey() error {
+	running := c.status.State == site.Running
+	for !running || c.restoring.done {
+		select {
+		case cmd := <-c.handle.Commands():
+			err := errNoPicture
+			if running {
+				err = aim(&cmd, c.newest, time.Since(c.line.seen))
+			}
+			if err != nil {
+				c.handle.Refuse(cmd, err)
+			} else {
+				c.send(cmd)
+			}
+		case <-c.handle.Changed():
+			if err := c.configure(); err != nil {
+				return err
+			}
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+func (c *camera) send(commands ...command.Command) {
+	var lines []byte
+	for _, cmd := range commands {
+		line, err := cmd.MarshalJSON()
+		if err != nil {
+			c.hear(cmd.Reply(err))
+			continue
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	if lines != nil {
+		c.tracker.Command(lines)
+	}
+}
+
+func (c *camera) configure() error {
+	s := c.handle.Camera().Settings
+	return c.tracker.SetPad(map[string]string{
+		"follow": s.Follow, "priority": strconv.Itoa(max(s.Priority, 1)), "max-rate": strconv.FormatFloat(s.MaxRate, 'f', -1, 64),
+	})
+}
+
+// listen waits a moment for what the pipeline has to tell.
+func (c *camera) listen() error {
+	news, err := c.tracker.Next(poll)
+	for _, line := range news.Events {
+		var e command.Event
+		if err := e.UnmarshalJSON(line); err == nil {
+			c.hear(e)
+		}
+	}
+	for _, warning := range news.Warnings {
+		c.log.Warn(warning)
+	}
+	if news.Frame != nil {
+		err = cmp.Or(err, c.see(news.Frame))
+	}
+	if news.Lost != nil && err == nil {
+		c.lose(news.Lost)
+	}
+	return err
+}
+
+func (c *camera) hear(e command.Event) {
+	switch {
+	case e.Type == command.Stats:
+		if e.Report != nil && len(e.Report.Cameras) == 1 {
+			c.report.Store(&report{*e.Report, time.Now()})
+			c.status.Stats = c.restoring.list(e.Report.Cameras[0])
+			c.handle.SetStatus(c.status)
+		}
+	case !c.restoring.hear(e):
+		c.handle.Event(e)
+	}
+}
+
+// see takes over a frame.
+func (c *camera) see(frame *media.Frame) error {
+	result, err := element.ReadMeta(frame.Buffer())
+	if err != nil {
+		frame.Close()
+		return err
+	}
+	c.line.hear(time.Now())
+	c.send(c.restoring.see(&result)...)
+	c.newest = result
+	c.screen.show(frame, result)                       // first, so that a running camera has a picture
+	if c.line.open && c.status.State != site.Running { // a source's last few frames come after it has gone
+		c.setState(site.Running, nil)
+		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
+	}
+	c.handle.Result(result)
+	return nil
+}

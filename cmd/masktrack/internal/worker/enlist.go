@@ -1,0 +1,112 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"time"
+
+	"masktrack/cmd/masktrack/internal/site"
+)
+
+// A Listed camera is one from the command line or the config file. It may have no name, and of its settings only some
+// are given.
+type Listed struct {
+	site.Camera
+	HasFollow, HasMaxRate, HasPriority bool
+}
+
+// Enlist adds cameras to the site, or brings them up to date if they are there: under that name or, with none, at that
+// address, whatever the password. Several processes may enlist the same cameras at once.
+func Enlist(ctx context.Context, s *site.Site, list []Listed) error {
+	list = slices.Clone(list)
+	slices.SortStableFunc(list, func(a, b Listed) int { return min(len(b.Name), 1) - min(len(a.Name), 1) }) // given names go first
+	known := rollOf(s)
+	for len(list) > 0 {
+		switch err := known.enlist(ctx, s, list[0]); {
+		case err == nil:
+			list = list[1:]
+		case errors.Is(err, site.ErrExists), errors.Is(err, site.ErrNoCamera), errors.Is(err, site.ErrUnavailable):
+			select { // until the other process's change shows, or NATS is back
+			case <-time.After(100 * time.Millisecond):
+				known = rollOf(s)
+			case <-ctx.Done():
+				return err
+			}
+		default:
+			return fmt.Errorf("adding %s: %w", list[0].Address, err)
+		}
+	}
+	return nil
+}
+
+// A roll is the site's cameras at one moment.
+type roll struct{ byName, byLocation map[string]site.Camera }
+
+func rollOf(s *site.Site) roll {
+	r := roll{map[string]site.Camera{}, map[string]site.Camera{}}
+	for _, c := range s.Cameras() {
+		r.note(c.Camera)
+	}
+	return r
+}
+
+func (r roll) note(c site.Camera) {
+	location, _ := split(c.Address)
+	r.byName[c.Name], r.byLocation[location] = c, c
+}
+
+func (r roll) enlist(ctx context.Context, s *site.Site, l Listed) (err error) {
+	c, exists := r.byName[l.Name]
+	if location, _ := split(l.Address); l.Name == "" {
+		c, exists = r.byLocation[location]
+	}
+	if !exists {
+		c = r.named(l.Camera)
+		err = s.AddCamera(ctx, c)
+	} else if l.differs(c) {
+		location, _ := split(c.Address)
+		delete(r.byLocation, location)
+		l.apply(&c)
+		err = s.UpdateCamera(ctx, c.Name, l.apply)
+	}
+	r.note(c)
+	return err
+}
+
+func (l Listed) apply(c *site.Camera) {
+	c.Address = l.Address
+	if l.HasFollow {
+		c.Follow = l.Follow
+	}
+	if l.HasMaxRate {
+		c.MaxRate = l.MaxRate
+	}
+	if l.HasPriority {
+		c.Priority = l.Priority
+	}
+}
+
+func (l Listed) differs(old site.Camera) bool {
+	c := old
+	l.apply(&c)
+	return c.Settings != old.Settings || !c.Address.Equal(old.Address)
+}
+
+// named calls a camera that has no name after its host.
+func (r roll) named(c site.Camera) site.Camera {
+	u, err := url.Parse(c.Address.Reveal())
+	if c.Name != "" || err != nil {
+		return c
+	}
+	host := fmt.Sprintf("%.50s", u.Hostname())
+	c.Name = host
+	for n := 2; ; n++ {
+		if _, taken := r.byName[c.Name]; !taken {
+			return c
+		}
+		c.Name = fmt.Sprint(host, "-", n)
+	}
+}

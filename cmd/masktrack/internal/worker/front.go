@@ -1,0 +1,95 @@
+package worker
+
+import (
+	"context"
+	"errors"
+
+	"masktrack/cmd/masktrack/internal/site"
+	"masktrack/cmd/masktrack/internal/web"
+	"masktrack/engine/command"
+)
+
+// Front presents a site to package web.
+func Front(s *site.Site) web.Site { return front{s} }
+
+type front struct{ site *site.Site }
+
+func (f front) Cameras(context.Context) ([]web.Camera, error) {
+	cameras := []web.Camera{}
+	for _, c := range f.site.Cameras() {
+		cameras = append(cameras, describe(c))
+	}
+	return cameras, nil
+}
+
+func (f front) Camera(name string) (web.Camera, error) {
+	c, err := f.site.Camera(name)
+	return describe(c), classify(err)
+}
+
+func describe(c site.CameraInfo) web.Camera {
+	d := web.Camera{
+		Name: c.Name, Address: c.Address.String(), Follow: c.Follow, State: web.State(c.State), Error: c.Error,
+		Objects: []command.ObjectReport{},
+	}
+	if c.Worker != nil {
+		d.Worker, d.WorkerURL = c.Worker.Name, c.Worker.URL
+	}
+	if s := c.Stats; s != nil {
+		d.Objects, d.InputRate, d.TrackedRate, d.MaskAge = append(d.Objects, s.Objects...), s.InputRate, s.TrackedRate, s.MaskAge
+	}
+	return d
+}
+
+func (f front) AddCamera(ctx context.Context, n web.NewCamera) (web.Camera, error) {
+	address, err := site.ParseAddress(n.Address)
+	if err != nil {
+		return web.Camera{}, classify(err)
+	}
+	for known := rollOf(f.site); ; {
+		c := known.named(site.Camera{Name: n.Name, Address: address, Settings: site.Settings{Follow: n.Follow}})
+		if err := f.site.AddCamera(ctx, c); n.Name != "" || !errors.Is(err, site.ErrExists) {
+			return describe(site.CameraInfo{Camera: c, Status: site.Status{State: site.Unassigned}}), classify(err)
+		}
+		known.note(c) // another request has just chosen that name
+	}
+}
+
+func (f front) RemoveCamera(ctx context.Context, name string) error {
+	return classify(f.site.RemoveCamera(ctx, name))
+}
+
+func (f front) Follow(ctx context.Context, camera, text string) error {
+	return classify(f.site.UpdateCamera(ctx, camera, func(c *site.Camera) { c.Follow = text }))
+}
+
+func (f front) Command(ctx context.Context, c command.Command) (command.Event, error) {
+	reply, err := f.site.Command(ctx, c)
+	return reply, classify(err)
+}
+
+func (f front) Subscribe(camera string, results bool, line func([]byte)) (stop func(), err error) {
+	kinds := []site.Kind{site.Events}
+	if results {
+		kinds = append(kinds, site.Results)
+	}
+	stop, err = f.site.Subscribe(camera, func(m site.Message) { line(m.Line) }, kinds...)
+	return stop, classify(err)
+}
+
+// A callersFault keeps the site's words, and is also one of web's errors.
+type callersFault struct {
+	error
+	kind error
+}
+
+func (f callersFault) Unwrap() []error { return []error{f.error, f.kind} }
+
+func classify(err error) error {
+	for theirs, kind := range map[error]error{site.ErrInvalid: web.ErrInvalid, site.ErrExists: web.ErrExists, site.ErrNoCamera: web.ErrNotFound} {
+		if errors.Is(err, theirs) {
+			return callersFault{err, kind}
+		}
+	}
+	return err
+}

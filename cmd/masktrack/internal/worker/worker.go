@@ -1,0 +1,122 @@
+// Package worker runs the cameras that a site gives to this process: a pipeline for each, all on one model. It also
+// presents itself and the site to package web.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/cmd/masktrack/internal/site"
+	"masktrack/cmd/masktrack/internal/web"
+	"masktrack/element"
+	"masktrack/engine"
+)
+
+// Options say how a Worker tracks.
+type Options struct {
+	site.Worker
+	Engine     engine.Config
+	Properties map[string]string // of each masktrack element, beside those that Engine decides
+	Transport  string            // rtspsrc's protocols; by default tcp
+	Log        *slog.Logger
+}
+
+// A Worker is this process's part of a site. Its methods are safe for concurrent use.
+type Worker struct {
+	options Options
+	site    *site.Site
+	model   model
+	lender  lender
+	ready   atomic.Bool
+
+	mu      sync.Mutex
+	cameras map[string]*camera
+}
+
+// New returns a Worker that has no cameras until Run.
+func New(s *site.Site, o Options) *Worker {
+	o.Log, o.Transport = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Transport, "tcp")
+	return &Worker{options: o, site: s, cameras: map[string]*camera{}, lender: lender{requests: make(chan chan<- loan)}}
+}
+
+// Run loads the model, and only then takes cameras, so that a worker that cannot track leaves them to others. When ctx
+// is done it saves their objects, gives them up and returns nil. Call it once.
+func (w *Worker) Run(ctx context.Context) error {
+	media.Initialize()
+	if err := element.Register(); err != nil {
+		return err
+	}
+	release, err := w.model.load(ctx, w.options.Engine)
+	if ctx.Err() != nil && err != nil {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer release()
+	ready := w.model.engine.Ready()
+	w.options.Log.Info("the model is loaded", "model", ready.Model, "search", ready.Search, "input-size", ready.InputSize,
+		"device", ready.Device, "precision", ready.Precision, "reason", ready.Reason)
+	w.ready.Store(true)
+
+	ctx, stop := context.WithCancel(ctx)
+	var lending sync.WaitGroup
+	defer lending.Wait()
+	defer stop()
+	lending.Go(func() { w.lender.serve(ctx, w.model.stills) })
+	return w.site.Work(ctx, w.options.Worker, w.runCamera)
+}
+
+func (w *Worker) runCamera(ctx context.Context, h *site.Handle) {
+	c := newCamera(h, w.options)
+	w.mu.Lock()
+	w.cameras[c.name] = c
+	w.mu.Unlock()
+	defer func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.cameras, c.name)
+	}()
+	properties := w.model.properties()
+	maps.Copy(properties, w.options.Properties)
+	c.run(ctx, properties)
+}
+
+// Picture implements web.Worker.
+func (w *Worker) Picture(ctx context.Context, name string, width int, have int64) (web.Picture, error) {
+	w.mu.Lock()
+	c := w.cameras[name]
+	w.mu.Unlock()
+	if c == nil {
+		return web.Picture{}, web.ErrNotFound
+	}
+	return c.screen.picture(ctx, width, have)
+}
+
+// Health implements web.Worker.
+func (w *Worker) Health() web.Health {
+	h := web.Health{
+		Worker: w.options.Name, Ready: w.ready.Load(), Fault: w.site.Health(), Capacity: w.options.Capacity, Drops: map[string]int64{},
+	}
+	w.mu.Lock()
+	cameras := slices.SortedFunc(maps.Values(w.cameras), func(a, b *camera) int { return strings.Compare(a.name, b.name) })
+	w.mu.Unlock()
+	var newest time.Time
+	for _, c := range cameras {
+		h.Drops[c.name] = c.drops.Load()
+		if r := c.report.Load(); r != nil {
+			h.Report.Cameras = append(h.Report.Cameras, r.Cameras...)
+			if r.at.After(newest) { // each element reports on the same engines
+				newest, h.Report.Engines = r.at, r.Engines
+			}
+		}
+	}
+	return h
+}
