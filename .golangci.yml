@@ -61,6 +61,23 @@ linters:
             - masktrack/internal/version$
             - masktrack/overlay$
           deny: [{ pkg: masktrack/, desc: the elements are built on the engine and the overlay }]
+        elements:
+          list-mode: lax
+          files: ["${base-path}/element/internal/**"]
+          deny:
+            - { pkg: masktrack/element$, desc: only the top package registers elements }
+            - { pkg: masktrack/element/internal/combiner$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/depayloader$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/encoder$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/matte$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/painter$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/payloader$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/tracker$, desc: no element imports another }
+        shared:
+          list-mode: lax
+          files: ["${base-path}/internal/**", "!$test"]
+          deny:
+            - { pkg: masktrack/element, desc: internal lies below the elements }
         engine:
           list-mode: lax
           files: ["${base-path}/engine/**"]

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"masktrack/element/internal/caps"
 	"masktrack/element/internal/gsttest"
 	"masktrack/element/internal/meta"
 )
@@ -26,11 +27,11 @@ func encoded(t *testing.T, rest string) (text, caps string) {
 
 func TestMaskencWritesWhatDownstreamAsksFor(t *testing.T) {
 	for downstream, want := range map[string][2]string{
-		"identity":                     {jsonCaps, `{"type":"frame"`},
-		sceneCaps + ";" + jsonCaps:     {jsonCaps, `{"type":"frame"`},
-		sceneCaps:                      {sceneCaps, `mt:Name="&#34;box&#34;"`},
-		sceneCaps + ",encoding=utf8":   {"utf8", "<tt:Polygon>"},
-		"queue ! queue ! " + sceneCaps: {sceneCaps, "<tt:MetadataStream "},
+		"identity":                      {caps.JSON, `{"type":"frame"`},
+		caps.Scene + ";" + caps.JSON:    {caps.JSON, `{"type":"frame"`},
+		caps.Scene:                      {caps.Scene, `mt:Name="&#34;box&#34;"`},
+		caps.Scene + ",encoding=utf8":   {"utf8", "<tt:Polygon>"},
+		"queue ! queue ! " + caps.Scene: {caps.Scene, "<tt:MetadataStream "},
 	} {
 		text, caps := encoded(t, "maskenc ! "+downstream)
 		wantText(t, caps, want[0])
@@ -39,10 +40,10 @@ func TestMaskencWritesWhatDownstreamAsksFor(t *testing.T) {
 }
 
 func TestMaskencFollowsAChangeDownstream(t *testing.T) {
-	p := carrying(t, known, "imagefreeze num-buffers=3 ! maskenc ! capsfilter name=ask caps-change-mode=delayed caps="+jsonCaps+" ! fakesink name=sink")
+	p := carrying(t, known, "imagefreeze num-buffers=3 ! maskenc ! capsfilter name=ask caps-change-mode=delayed caps="+caps.JSON+" ! fakesink name=sink")
 	ask := p.Element("ask")
 	firsts := record(p.Element("sink").Pad("sink"), func(b gsttest.Buffer) byte {
-		ask.Set("caps", sceneCaps)
+		ask.Set("caps", caps.Scene)
 		return b.Bytes()[0]
 	})
 	p.Run()
@@ -53,7 +54,7 @@ func TestMaskencFollowsAChangeDownstream(t *testing.T) {
 
 func TestMaskencCountsFromTheStartTime(t *testing.T) {
 	for _, start := range []string{"2026-01-02T03:04:05.5Z", "2026-01-02t05:04:05.5+02:00", `" 2026-01-02 03:04:05.500z"`} {
-		text, _ := encoded(t, "maskenc start-time="+start+" ! "+sceneCaps)
+		text, _ := encoded(t, "maskenc start-time="+start+" ! "+caps.Scene)
 		wantText(t, text, `UtcTime="2026-01-02T03:04:06.500Z"`)
 	}
 	for _, start := range []string{"noon", "2026-01-02T03:04:05"} {
@@ -68,7 +69,7 @@ func TestMaskencCountsFromTheStartTime(t *testing.T) {
 func TestMaskencCanLeaveTheMasksOut(t *testing.T) {
 	line, _ := encoded(t, "maskenc masks=false")
 	wantText(t, line, `"visible":true,"score":0.9,"quality":0.8,"box":[8,12,24,40],"centroid":[16,26],"area":448,"mask":null}`)
-	if scene, _ := encoded(t, "maskenc masks=false ! "+sceneCaps); strings.Contains(scene, "Polygon") || !strings.Contains(scene, "BoundingBox") {
+	if scene, _ := encoded(t, "maskenc masks=false ! "+caps.Scene); strings.Contains(scene, "Polygon") || !strings.Contains(scene, "BoundingBox") {
 		t.Errorf("the scene is %s", scene)
 	}
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"masktrack/element/internal/gsttest"
+	"masktrack/element/internal/sender"
 	"masktrack/engine/command"
 )
 
@@ -64,8 +65,8 @@ func TestABlockedEventsReaderStallsNothing(t *testing.T) {
 	for _, size := range sizes.all() {
 		total += size
 	}
-	if slack := 1 << 14; total < maxEventBytes-slack || total > maxEventBytes+slack {
-		t.Errorf("%d bytes were kept for the reader, want about %d", total, maxEventBytes)
+	if slack := 1 << 14; total < sender.MaxBytes-slack || total > sender.MaxBytes+slack {
+		t.Errorf("%d bytes were kept for the reader, want about %d", total, sender.MaxBytes)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 func modelsView(t *testing.T, format *gstc.Format, buffer gsttest.Buffer, size image.Point) []byte {
 	rgb := make([]byte, size.X*size.Y*3)
 	err := format.Read(buffer.Buffer, func(pic overlay.Picture) error {
-		copied, _ := sourceOf(format, pic).Copy(nil)
+		copied, _ := format.Source(pic).Copy(nil)
 		return new(scale.Scaler).Scale(rgb, size, copied, image.Rectangle{Max: format.Size()})
 	})
 	if err != nil {

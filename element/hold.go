@@ -1,10 +1,10 @@
 package element
 
 import (
-	"cmp"
 	"context"
 
 	"masktrack/element/internal/fleet"
+	"masktrack/element/internal/tracker"
 	"masktrack/engine"
 )
 
@@ -12,10 +12,7 @@ import (
 // It stays loaded until release, which is to be called once and in place of its Close. If Device is a list, all are
 // held, and the first is returned. The context bounds only the wait.
 func HoldEngine(ctx context.Context, c engine.Config) (e *engine.Engine, release func(), err error) {
-	d := defaultTrackSettings
-	c.Model, c.Device, c.Precision = cmp.Or(c.Model, d.model), cmp.Or(c.Device, d.device), cmp.Or(c.Precision, d.precision)
-	c.Search, c.MaxObjects = cmp.Or(c.Search, d.search), cmp.Or(c.MaxObjects, d.maxObjects)
-	lease, err := fleet.Acquire(c)
+	lease, err := fleet.Acquire(tracker.WithDefaults(c))
 	if err != nil {
 		return nil, nil, err
 	}

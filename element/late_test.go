@@ -3,6 +3,7 @@ package element
 import (
 	"fmt"
 	"image"
+	"slices"
 	"testing"
 	"time"
 
@@ -79,8 +80,10 @@ func TestATooOldFrameIsRefusedWithTheLimit(t *testing.T) {
 
 func TestALateCommandReachesAVideoThatHasEnded(t *testing.T) {
 	p := launch(t, "%s ! TRACK ! queue ! fakesink", video(5))
+	var passed tape[string]
+	p.Element("m").Pad("src_0").OnDownstreamEvent(passed.add)
 	p.Reach(gsttest.Paused)
-	p.Await("the end", func() bool { return p.Element("m").Impl().(*tracker).desk.Finished() })
+	p.Await("the end", func() bool { return slices.Contains(passed.all(), "eos") })
 	p.Element("m").Emit("command", seedLine("frame", `,"frame":2`)+seedLine("pts", `,"pts":400000000`)+seedLine("beyond", `,"pts":400000001`))
 	p.Await("three replies", func() bool { return len(eventsOf(t, p, command.Reply)) == 3 })
 	wantReplies(t, p, map[string]string{"frame": "", "pts": "", "beyond": "stream ended"})

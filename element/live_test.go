@@ -14,7 +14,9 @@ import (
 	"masktrack/engine/mask"
 )
 
-func reportOf(p *gsttest.Pipeline) command.Report { return p.Element("m").Impl().(*tracker).report() }
+func reportOf(p *gsttest.Pipeline) command.Report {
+	return p.Element("m").Impl().(interface{ Report() command.Report }).Report()
+}
 
 // awaitMasks waits until a line has objects, and returns the lines so far.
 func awaitMasks(p *gsttest.Pipeline, lines *tape[mask.Frame]) []mask.Frame {

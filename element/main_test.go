@@ -30,6 +30,9 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+// waitingFrames is how many of a camera's frames wait behind the one in hand, outside realtime mode.
+const waitingFrames = 1
+
 const seedBox = `sink_0::seeds="a:8,8,40,30"`
 
 // launch builds a pipeline in which TRACK stands for a masktrack named m that has the miniature model. However long

@@ -48,23 +48,10 @@ func TestAPauseIsNoStall(t *testing.T) {
 		elapse(time.Minute)
 		rig.Reach(gsttest.Playing)
 		played := time.Now()
-		if awaitStall(t, rig.Pipeline); time.Since(played) <= 300*time.Millisecond || time.Since(played) > 300*time.Millisecond+2*tick {
+		if awaitStall(t, rig.Pipeline); time.Since(played) <= 300*time.Millisecond || time.Since(played) > 500*time.Millisecond {
 			t.Errorf("the camera counted as stalled %v after the pause, want the timeout", time.Since(played))
 		}
 	})
-}
-
-func TestTheSourceIsNotBlamedJustBeforeTheSinkIs(t *testing.T) {
-	var p pulse
-	start := time.Now()
-	p.expecting.set(start)
-	p.pushing.set(start.Add(tick))
-	if event, ok := p.check(start.Add(time.Second+tick/2), time.Hour, time.Second); ok {
-		t.Errorf("too soon: %+v", event)
-	}
-	if event, _ := p.check(start.Add(2*time.Second), time.Hour, time.Second); event.State != command.Blocked {
-		t.Errorf("in the end: %+v", event)
-	}
 }
 
 func TestASinkThatBlocksOnAnEventIsBlocked(t *testing.T) {

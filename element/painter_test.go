@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"masktrack/element/internal/choice"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/gsttest"
 	"masktrack/element/internal/meta"
@@ -74,7 +75,7 @@ func TestAMisspeltNameIsReportedOnAStreamWithNoEnd(t *testing.T) {
 		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, scene) })
 		frames := record(p.Element("f").Pad("src"), gsttest.Buffer.Times)
 		p.Start(gsttest.Playing)
-		p.Await("frames", func() bool { return frames.len() > 2*unmatchedPatience })
+		p.Await("frames", func() bool { return frames.len() > 2*choice.UnmatchedPatience })
 		if want := `objects: nothing has matched "Person" so far, and the object named "ann", of class "person", is left out`; warnings(p) != want {
 			t.Errorf("%s warns %q", filter, warnings(p))
 		}
@@ -137,19 +138,6 @@ func TestAHeldMaskGrowsWithItsAge(t *testing.T) {
 	}
 }
 
-func TestLiveVideoNeverWaitsForFonts(t *testing.T) {
-	for source, want := range map[string]bool{video(1): false, liveVideo(30): true} {
-		p := launch(t, "%s ! queue ! maskoverlay name=o ! fakesink", source)
-		o := p.Element("o").Impl().(*painter)
-		live := record(p.Element("o").Pad("src"), func(gsttest.Buffer) bool { return o.overlay.Live })
-		p.Start(gsttest.Playing)
-		p.Await("a frame", func() bool { return live.len() > 0 })
-		if live.all()[0] != want {
-			t.Errorf("after %s, Live is not %v", source, want)
-		}
-	}
-}
-
 // The overlay's own tests say what each style draws. This one shows that it gets real frames and the right settings.
 func TestEveryStyleInEveryFormat(t *testing.T) {
 	result := sceneWith(func(f *mask.Frame) { f.Width, f.Height = 67, 41 })
@@ -164,15 +152,15 @@ func TestEveryStyleInEveryFormat(t *testing.T) {
 		unpadded := gsttest.Capture(t, source, 0)
 		meta.Write(picture.Buffer.Buffer, result)
 		p.Start(gsttest.Playing)
-		for i, style := range paintStyles.Choices {
-			p.Element("o").Set("style", style.Nick)
+		for i, style := range []string{"tint", "boxes", "spotlight", "blur", "pixelate", "blackout"} {
+			p.Element("o").Set("style", style)
 			p.Element("in").Push(picture.Buffer)
-			p.Await(style.Nick, func() bool { return frames.len() > i })
+			p.Await(style, func() bool { return frames.len() > i })
 
 			want := gsttest.NewBuffer(t, unpadded.Bytes())
 			if err := unpadded.Format.Write(want.Buffer, func(pic overlay.Picture) error {
 				look, privacy := overlay.DefaultStyle(), overlay.DefaultPrivacy()
-				if look.Look, privacy.Cover = overlay.Look(style.Nick), overlay.Cover(style.Nick); i < 3 {
+				if look.Look, privacy.Cover = overlay.Look(style), overlay.Cover(style); i < 3 {
 					new(overlay.Painter).Draw(pic, result.Objects, look)
 				} else {
 					new(overlay.Painter).Hide(pic, result, privacy)
@@ -182,7 +170,7 @@ func TestEveryStyleInEveryFormat(t *testing.T) {
 				t.Fatal(err)
 			}
 			if !bytes.Equal(frames.all()[i], modelsView(t, unpadded.Format, want, unpadded.Format.Size())) {
-				t.Errorf("%s in %s is not what the overlay draws", style.Nick, format)
+				t.Errorf("%s in %s is not what the overlay draws", style, format)
 			}
 		}
 	}

@@ -9,17 +9,18 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 
+	"masktrack/element/internal/combiner"
+	"masktrack/element/internal/depayloader"
+	"masktrack/element/internal/encoder"
 	"masktrack/element/internal/gstc"
+	"masktrack/element/internal/matte"
 	"masktrack/element/internal/meta"
+	"masktrack/element/internal/painter"
+	"masktrack/element/internal/payloader"
+	"masktrack/element/internal/tracker"
 	"masktrack/internal/version"
-)
-
-const (
-	author   = "The masktrack authors"
-	jsonCaps = "application/x-masktrack-json"
 )
 
 // Register builds the plugin into this process. Call it straight after initializing GStreamer, before making any
@@ -46,29 +47,25 @@ var plugin = sync.OnceValue(func() gstc.Plugin {
 	}, registerElements)
 })
 
-// sinkPadType is registered ahead of the class that uses it: go-glib deadlocks on registering a type in ClassInit.
-var sinkPadType glib.Type
-
-var registerTypes = sync.OnceFunc(func() {
+var registerShared = sync.OnceFunc(func() {
 	gstc.RegisterLog()
 	meta.Register()
-	sinkPadType = glib.RegisterGoType("GstMaskTrackPad", &sinkPad{}, gstc.ExtendsPad)
-	glib.RegisterGoType("GstMaskTrack", &tracker{}, gst.ExtendsElement, gst.InterfaceChildProxy)
-	glib.RegisterGoType("GstMaskOverlay", &painter{}, gst.ExtendsElement)
-	glib.RegisterGoType("GstMaskMatte", &matteMaker{}, gst.ExtendsElement)
-	glib.RegisterGoType("GstMaskEnc", &encoder{}, gst.ExtendsElement)
-	glib.RegisterGoType("GstMaskCombine", &combiner{}, gst.ExtendsElement)
-	glib.RegisterGoType("GstRtpMaskPay", &payloader{}, gstc.ExtendsPayloader)
-	glib.RegisterGoType("GstRtpMaskDepay", &depayloader{}, gstc.ExtendsDepayloader)
 })
 
 func registerElements(p *gst.Plugin) bool {
-	registerTypes()
-	return gst.RegisterElement(p, "masktrack", gst.RankNone, &tracker{}, gst.ExtendsElement) &&
-		gst.RegisterElement(p, "maskoverlay", gst.RankNone, &painter{}, gst.ExtendsElement) &&
-		gst.RegisterElement(p, "maskmatte", gst.RankNone, &matteMaker{}, gst.ExtendsElement) &&
-		gst.RegisterElement(p, "maskenc", gst.RankNone, &encoder{}, gst.ExtendsElement) &&
-		gst.RegisterElement(p, "maskcombine", gst.RankNone, &combiner{}, gst.ExtendsElement) &&
-		gst.RegisterElement(p, "rtpmaskpay", gst.RankSecondary, &payloader{}, gstc.ExtendsPayloader) &&
-		gst.RegisterElement(p, "rtpmaskdepay", gst.RankSecondary, &depayloader{}, gstc.ExtendsDepayloader)
+	registerShared()
+	for _, register := range []func(*gst.Plugin) bool{
+		tracker.Register,
+		painter.Register,
+		matte.Register,
+		encoder.Register,
+		combiner.Register,
+		payloader.Register,
+		depayloader.Register,
+	} {
+		if !register(p) {
+			return false
+		}
+	}
+	return true
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pion/rtp"
 
+	"masktrack/element/internal/caps"
 	"masktrack/element/internal/gsttest"
 	"masktrack/element/internal/lines"
 	"masktrack/engine/mask"
@@ -82,7 +83,7 @@ func TestDepayloaderLosesOnlyTheLinesWhosePacketsAreLost(t *testing.T) {
 	packets = append(packets, "\x80\x60junk-header-and-payload")
 
 	p := gsttest.Launch(t, "appsrc name=in format=time caps=%q ! decodebin caps=%s ! fakesink name=out",
-		"application/x-rtp,media=application,clock-rate=90000,encoding-name=X-MASKTRACK", jsonCaps)
+		"application/x-rtp,media=application,clock-rate=90000,encoding-name=X-MASKTRACK", caps.JSON)
 	got := textsOf(p, "out", "sink")
 	p.Start(gsttest.Playing)
 	for _, i := range []int{1, 0, 0, 1, 2, 6, 5, 4, 8, 7} {
@@ -129,7 +130,7 @@ func TestFilesOfLinesCrossRTPHoweverSaved(t *testing.T) {
 
 func TestONVIFCrossesRTPWithNoHeader(t *testing.T) {
 	p := launch(t, "%s ! maskcombine name=c stall-timeout=0 ! maskenc ! %s ! rtpmaskpay name=pay mtu=200 ! rtpmaskdepay ! %[2]s ! fakesink name=out "+
-		"filesrc location=%s ! c.lines", video(3), sceneCaps, writeFile(t, strings.Join(madeUpLines(3), "")))
+		"filesrc location=%s ! c.lines", video(3), caps.Scene, writeFile(t, strings.Join(madeUpLines(3), "")))
 	sent, packets, got := textsOf(p, "pay", "sink"), textsOf(p, "pay", "src"), textsOf(p, "out", "sink")
 	p.Start(gsttest.Playing)
 	p.Finish()

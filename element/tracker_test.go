@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"masktrack/element/internal/caps"
 	"masktrack/element/internal/gsttest"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
@@ -43,7 +44,7 @@ func TestOneBoxGivesOneLineForEachFrame(t *testing.T) {
 func TestResultLinesHaveCaps(t *testing.T) {
 	p := launch(t, "%s ! TRACK ! %s", video(1), out("out"))
 	p.Reach(gsttest.Paused)
-	wantText(t, p.Element("out").Pad("sink").Get("caps"), jsonCaps)
+	wantText(t, p.Element("out").Pad("sink").Get("caps"), caps.JSON)
 }
 
 func TestPropertiesKeepTheirValues(t *testing.T) {
@@ -136,10 +137,11 @@ func TestARunWithNoSeedSaysSoOnce(t *testing.T) {
 	lines := linesOf(t, p, "out")
 	p.Start(gsttest.Playing)
 	p.Finish()
-	wantText(t, warnings(p), "nothing was seeded", "sink_0::seeds")
+	atTheEnd := warnings(p)
+	wantText(t, atTheEnd, "nothing was seeded", "sink_0::seeds")
 	p.SetState(gsttest.Null)
 	wantObjects(t, lines, "- -")
-	if got := warnings(p); got != unseededWarning {
+	if got := warnings(p); got != atTheEnd || strings.Contains(got, "\n") {
 		t.Errorf("warnings after stopping = %q", got)
 	}
 }
@@ -156,14 +158,4 @@ func TestASecondRunRepeatsTheFirst(t *testing.T) {
 	if all := lines.all(); !reflect.DeepEqual(all[:3], all[3:]) {
 		t.Errorf("the runs differ: %+v", all)
 	}
-}
-
-func TestAPanicBecomesAnError(t *testing.T) {
-	p := launch(t, "%s ! TRACK ! fakesink", video(3))
-	tracker := p.Element("m").Impl().(*tracker)
-	p.Element("m").Pad("sink_0").OnBuffer(func(gsttest.Buffer) {
-		tracker.cameraList()[0].stream.Load().intake.place = nil
-	})
-	p.Start(gsttest.Playing)
-	wantText(t, p.Failure(), "internal error in masktrack", "nil pointer")
 }

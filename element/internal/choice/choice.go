@@ -1,4 +1,4 @@
-// Package choice picks objects by name, class or id.
+// Package choice picks objects by name, class or id, for maskoverlay and maskmatte.
 package choice
 
 import (

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"masktrack/internal/gstframe"
+	"masktrack/internal/scale"
 	"masktrack/overlay"
 )
 
@@ -60,8 +61,12 @@ func (f *Format) DisplayAspect() float64 {
 	return float64(f.info.width) * float64(f.info.par_n) / (float64(f.info.height) * float64(f.info.par_d))
 }
 
-// Cosited reports, for each axis, whether a subsampled chroma sample lies on the first of its pixels and not midway.
-func (f *Format) Cosited() (x, y bool) { return gstframe.Cosited(unsafe.Pointer(&f.info)) }
+// Source describes a picture of this format to the scaler.
+func (f *Format) Source(pic overlay.Picture) scale.Source {
+	source := scale.Source{Picture: pic}
+	source.CositedX, source.CositedY = gstframe.Cosited(unsafe.Pointer(&f.info))
+	return source
+}
 
 // Read lends a buffer's picture to use, honouring its GstVideoMeta.
 func (f *Format) Read(b Buffer, use func(overlay.Picture) error) error {
