@@ -120,9 +120,19 @@ func TestLookBackNeedsNoMoreOfUpstreamsPoolAndASeekDiscardsWhatItHolds(t *testin
 	}
 }
 
+func TestFollowRefusesAServerThatAlwaysDrawsABox(t *testing.T) {
+	p := launch(t, "%s ! TRACK finder=%q sink_0::follow=cat ! %s", video(3), groundtest.SeedX(t, groundtest.Sees(corner)), out("o"))
+	frames := linesOf(t, p, "o")
+	p.Run()
+	wantText(t, warnings(p), "draws a box for a thing that is absent")
+	if got := countsOf(frames); got != "sss" {
+		t.Errorf("objects on each frame: %s", got)
+	}
+}
+
 func TestLiveFollowIsStaleUntilItsFirstAnswer(t *testing.T) {
 	answer := make(chan struct{})
-	finder := groundtest.Kosmos2(t, func(ctx context.Context, _ groundtest.Question) []groundtest.Thing {
+	finder := groundtest.OpenAI(t, "1000", func(ctx context.Context, _ groundtest.Question) []groundtest.Thing {
 		select {
 		case <-answer:
 		case <-ctx.Done():

@@ -49,11 +49,11 @@ func TestBlurPeopleCoversTheFramesBeforeAPersonIsSeen(t *testing.T) {
 		return frames
 	}
 
-	if got := sharp(groundtest.Kosmos2(t, groundtest.Sees())); got != strings.Repeat("#", length) {
+	if got := sharp(groundtest.OpenAI(t, "1000", groundtest.Sees())); got != strings.Repeat("#", length) {
 		t.Errorf("with nobody there, the sharp frames are %s", got)
 	}
 	var looks atomic.Int32
-	late := groundtest.Kosmos2(t, func(_ context.Context, q groundtest.Question) []groundtest.Thing {
+	late := groundtest.OpenAI(t, "1000", func(_ context.Context, q groundtest.Question) []groundtest.Thing {
 		if looks.Add(1) != 3 || q.Phrase != "person" {
 			return nil
 		}
@@ -95,7 +95,7 @@ func TestBlurPeopleLeavesNothingWhenInterrupted(t *testing.T) {
 	for _, start := range []string{`exec "$@"`, `trap '' INT; exec "$@"`} {
 		var looks atomic.Int32
 		stuck := make(chan struct{})
-		finder := groundtest.Kosmos2(t, func(ctx context.Context, _ groundtest.Question) []groundtest.Thing {
+		finder := groundtest.OpenAI(t, "1000", func(ctx context.Context, _ groundtest.Question) []groundtest.Thing {
 			if looks.Add(1) == 5 {
 				close(stuck)
 				<-ctx.Done()
@@ -136,7 +136,7 @@ func TestBlurPeopleTakesAnyNameAndLeavesTheThumbnailOut(t *testing.T) {
 	if err := os.Rename(r.video, video); err != nil {
 		t.Fatal(err)
 	}
-	r.run("./blur-people.sh", video, copied, r.model, "finder="+groundtest.Kosmos2(t, groundtest.Sees()))
+	r.run("./blur-people.sh", video, copied, r.model, "finder="+groundtest.OpenAI(t, "1000", groundtest.Sees()))
 	for name, want := range map[string]bool{video: true, copied: false} {
 		if data, err := os.ReadFile(name); err != nil || bytes.Contains(data, []byte(thumbnail)) != want || !bytes.Contains(data, []byte("Holiday")) {
 			t.Errorf("%s should have the title, and the thumbnail: %v; %v", name, want, err)

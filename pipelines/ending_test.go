@@ -56,7 +56,7 @@ func TestEverythingThatEndsByItselfDoesSoWithTheRaceForced(t *testing.T) {
 		"one-box":        {"./one-box.sh", r.video, seeds, in("one.jsonl"), r.model},
 		"two-cameras":    {"./two-cameras.sh", r.video, r.video, "two-cameras.jsonl", r.dir, r.model},
 		"replay":         {"./replay.sh", r.video, in("masks.jsonl"), in("drawn.mp4")},
-		"blur-people":    {"./blur-people.sh", r.video, in("blurred.mp4"), r.model, "finder=" + groundtest.Kosmos2(t, groundtest.Sees())},
+		"blur-people":    {"./blur-people.sh", r.video, in("blurred.mp4"), r.model, "finder=" + groundtest.OpenAI(t, "1000", groundtest.Sees())},
 		"click-to-track": {"./click-to-track.sh", r.video, r.model},
 		"over-tcp":       {"./over-tcp.sh", camera, "0", "0", "0", r.model},
 	} {

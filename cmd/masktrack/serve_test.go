@@ -177,7 +177,7 @@ func TestServeRunsAllCamerasOnOneModelAndStartsEachAtAKeyFrame(t *testing.T) {
 func TestServeFindsAndFollows(t *testing.T) {
 	t.Parallel()
 	var gone atomic.Bool
-	finder := groundtest.Kosmos2(t, func(context.Context, groundtest.Question) []groundtest.Thing {
+	finder := groundtest.OpenAI(t, "1000", func(context.Context, groundtest.Question) []groundtest.Thing {
 		if gone.Load() {
 			return nil
 		}

@@ -50,6 +50,7 @@ func TestTrackFollowsWithNoSeeds(t *testing.T) {
 	d.track(1, "from frame 0, not all .* --max-objects", input, two, "--follow=cat", "--max-objects=1")
 	senseless := "--finder=" + groundtest.OpenAI(t, "1000", groundtest.Sees(groundtest.Thing{Box: [4]float64{5, 5, 9, 9}}))
 	d.track(1, "1 failed", input, senseless, "--follow=cat")
+	d.track(1, "draws a box for a thing that is absent", input, "--finder="+groundtest.Kosmos2(t, groundtest.Sees(cat)), "--follow=cat")
 	d.track(2, "only for the masktrack element", input, "--finder=upstream", "--follow=cat")
 	d.track(2, "only for the built-in finder", input, finder, "--follow=cat", "--finder-tiles=2")
 	d.track(2, "from 1 to 8", input, "--follow=cat", "--finder-tiles=9")

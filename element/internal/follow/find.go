@@ -93,7 +93,7 @@ func (f *Follower) carry(next *shot) {
 
 // query is what a find asks of a frame, or with none what follow does.
 func (s *shot) query(c *command.Command) engine.Query {
-	q := engine.Query{Size: s.size(), Phrases: s.finding.Follow, Confidence: s.finding.Confidence}
+	q := engine.Query{Size: s.size(), Phrases: s.finding.Follow, Confidence: s.finding.Confidence, Following: c == nil}
 	if c != nil {
 		q.Phrases, _ = command.Phrases("text", c.Text) // it has been validated
 		q.Confidence = cmp.Or(float32(c.Confidence), q.Confidence)

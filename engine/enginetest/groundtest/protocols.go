@@ -48,7 +48,7 @@ func Kosmos2(tb testing.TB, m Model) string {
 	})
 }
 
-var seedXPrompt = regexp.MustCompile(`^(?:\[INST\] <image>Where is ([^<\[]+)\? Show me the location\. \[/INST\]\n|<image>([^<\[]+))$`)
+var seedXPrompt = regexp.MustCompile(`^(?:\[INST\] <image>Where is ([^<\[]+)\? Show me the location\. \[/INST\]\n|<image>([^<\[]+) )$`)
 
 // SeedX starts SEED-X on Flask, and gives its name as a finder.
 func SeedX(tb testing.TB, m Model) string {

@@ -26,6 +26,9 @@ type Query struct {
 	Phrases []string
 	// Confidence is the least that a Detection may have. With 0 the Finder chooses.
 	Confidence float32
+	// Following says that nobody has seen the phrases on this frame: it is one of a series of looks, which start objects
+	// unattended. A Finder that cannot tell when a thing is absent then gives an error.
+	Following bool
 }
 
 // An Answer is what a Finder saw.

@@ -20,14 +20,19 @@ type kind struct {
 	base     string   // what comes before the route, if the address has no path
 	requests int      // how many are in flight at most, unless the address says
 	keyIn    string   // the header that takes the bare key, if it is not a bearer token
+	guesses  bool     // its model draws a box for a thing that is absent
 	options  []string // besides requests
 	open     func(model string, options url.Values) (protocol, error)
 }
 
 var kinds = map[string]kind{
-	"kosmos2": {title: "Kosmos-2", route: "/predict", requests: 4, keyIn: "X-API-Key", open: openKosmos},
+	// The server pads a batch's prompts on the right, which spoils the answer to all but the longest.
+	"kosmos2": {
+		title: "Kosmos-2", route: "/predict", requests: 1, keyIn: "X-API-Key", guesses: true,
+		options: []string{"follow"}, open: openKosmos,
+	},
 	// Flask would run requests side by side on its one model.
-	"seedx": {title: "SEED-X", route: "/generate", requests: 1, options: []string{"template"}, open: openSeedX},
+	"seedx": {title: "SEED-X", route: "/generate", requests: 1, guesses: true, options: []string{"follow", "template"}, open: openSeedX},
 	"openai": {
 		title: "OpenAI-compatible", route: "/chat/completions", base: "/v1", requests: 4,
 		options: []string{"boxes", "temperature"}, open: openChat,
@@ -55,6 +60,10 @@ func New(kindName, model, address string) (*Finder, error) {
 	if err != nil || requests < 1 || requests > maxRequests {
 		return nil, fmt.Errorf("requests must be from 1 to %d", maxRequests)
 	}
+	trusted, err := strconv.ParseBool(cmp.Or(options.Get("follow"), "false"))
+	if err != nil {
+		return nil, errors.New("follow must be true or false")
+	}
 	p, err := k.open(model, options)
 	if err != nil {
 		return nil, err
@@ -65,7 +74,7 @@ func New(kindName, model, address string) (*Finder, error) {
 	if err := s.authorize(u.User, k.keyIn); err != nil {
 		return nil, err
 	}
-	return &Finder{p, s}, nil
+	return &Finder{p, s, k.guesses && !trusted}, nil
 }
 
 func (k kind) parseOptions(query string) (url.Values, error) {

@@ -47,6 +47,7 @@ type thing struct {
 type Finder struct {
 	protocol protocol
 	server   *server
+	guesses  bool // so its boxes are taken only for what the user has said is there
 }
 
 var _ find.Finder = (*Finder)(nil)
@@ -58,6 +59,10 @@ func (f *Finder) Close() {}
 // would say that its objects had left. Servers give no confidence, so the query's is not used. Only ctx
 // bounds the wait.
 func (f *Finder) Find(ctx context.Context, q find.Query) (find.Answer, error) {
+	if q.Following && f.guesses {
+		return find.Answer{}, fmt.Errorf("%s draws a box for a thing that is absent, so follow would start objects that are not there: "+
+			"use find or another finder, or add ?follow=true to its address if what you follow is always in view", f.server.name)
+	}
 	phrases, err := f.phrases(q.Phrases)
 	if err != nil {
 		return find.Answer{}, err

@@ -130,6 +130,22 @@ func TestBadQueriesAreNotSent(t *testing.T) {
 	}
 }
 
+func TestAModelThatAlwaysDrawsABoxIsNotFollowed(t *testing.T) {
+	always := groundtest.Sees(groundtest.Thing{Box: [4]float64{0, 0, 1, 1}})
+	kosmos, seedX := groundtest.Kosmos2(t, always), groundtest.SeedX(t, always)
+	q := query("yeti")
+	q.Following = true
+	for _, finder := range []string{kosmos, seedX, kosmos + "?follow=false"} {
+		_, err := open(t, finder).Find(t.Context(), q)
+		wantError(t, err, "draws a box for a thing that is absent")
+	}
+	for _, finder := range []string{kosmos + "?follow=true", seedX + "?follow=true", groundtest.OpenAI(t, "1", always)} {
+		if a, err := open(t, finder).Find(t.Context(), q); err != nil || len(a.Detections) != 1 {
+			t.Errorf("%s: %+v, %v", finder, a, err)
+		}
+	}
+}
+
 func TestSizeIsBounded(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 20000 {

@@ -106,7 +106,7 @@ func checkReply(t *testing.T, reply []byte) {
 			continue
 		}
 		q := query()
-		a := (&Finder{p, &server{}}).answer(q, []sighting{s})
+		a := (&Finder{protocol: p, server: &server{}}).answer(q, []sighting{s})
 		if len(a.Detections) > maxBoxes || len(a.Text) > maxText+len("…") || !utf8.ValidString(a.Text) {
 			t.Fatalf("%q gave %+v", reply, a)
 		}

@@ -17,7 +17,7 @@ type seedX struct{ template string }
 
 var seedXTemplates = map[string]string{
 	"instruct": "[INST] <image>Where is %s? Show me the location. [/INST]\n",
-	"base":     "<image>%s",
+	"base":     "<image>%s ", // the server adds "[[ <box_start>", which the model's authors set after a space
 }
 
 func openSeedX(_ string, options url.Values) (protocol, error) {

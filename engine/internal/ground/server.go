@@ -101,17 +101,28 @@ func refusal(status int, reply []byte) error {
 	return errors.New(what)
 }
 
-// complaint finds the message in a JSON error, where OpenAI, Ollama, vLLM or FastAPI put it.
+// complaint finds the message in a JSON error, where OpenAI, Ollama, vLLM, Gemini or FastAPI put it.
 func complaint(reply []byte) string {
-	var e struct{ Error, Message, Detail any }
-	if json.Unmarshal(reply, &e) != nil {
+	var body any
+	if json.Unmarshal(reply, &body) != nil {
 		return ""
 	}
-	if inner, ok := e.Error.(map[string]any); ok {
-		e.Error = inner["message"]
+	return message(body)
+}
+
+// message gives the first that there is. Gemini's error is in a list, and FastAPI's detail may be one.
+func message(value any) string {
+	var parts []any
+	switch v := value.(type) {
+	case string:
+		return v
+	case []any:
+		parts = v
+	case map[string]any:
+		parts = []any{v["error"], v["message"], v["detail"], v["msg"]}
 	}
-	for _, field := range []any{e.Error, e.Message, e.Detail} {
-		if words, _ := field.(string); words != "" {
+	for _, part := range parts {
+		if words := message(part); words != "" {
 			return words
 		}
 	}

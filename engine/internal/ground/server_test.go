@@ -30,6 +30,8 @@ func TestFailures(t *testing.T) {
 		{"answered 500 Internal Server Error", says(500, "<!doctype html>")},
 		{"404 Not Found: no such model", says(404, `{"error":{"message":"no such model"}}`)},
 		{"400 Bad Request: no [2Jimage", says(400, `{"detail":"no\u001b[2Jimage"}`)},
+		{"400 Bad Request: key not valid", says(400, `[{"error":{"code":400,"message":"key not valid"}}]`)},
+		{"422 Unprocessable Entity: Field required", says(422, `{"detail":[{"loc":["body"],"msg":"Field required"}]}`)},
 		{"xxx…", says(429, `{"error":"`+strings.Repeat("x", 9999)+`"}`)},
 		{"cannot be used: it is not JSON", says(200, "<html>")},
 		{"redirects are not followed", http.RedirectHandler("http://"+elsewhere, http.StatusTemporaryRedirect).ServeHTTP},
@@ -82,6 +84,14 @@ func TestRequestsInFlightAreBounded(t *testing.T) {
 	}
 	close(release)
 	looks.Wait()
+}
+
+func TestKosmosIsAskedOneThingAtATime(t *testing.T) {
+	for finder, want := range map[string]int{"kosmos2@http://localhost": 1, "kosmos2@http://localhost?requests=4": 4} {
+		if got := open(t, finder).Requests(); got != want {
+			t.Errorf("%s has %d requests in flight, want %d", finder, got, want)
+		}
+	}
 }
 
 func TestGivingUpEndsTheRequest(t *testing.T) {
@@ -177,6 +187,7 @@ func TestBadAddresses(t *testing.T) {
 		"kosmos2@http://localhost?a=%hush":                  "options are requests,",
 		"kosmos2@http://localhost?requests=0":               "from 1 to 256",
 		"seedx@http://localhost?requests=1&requests=2":      "given twice",
+		"seedx@http://localhost?follow=always":              "true or false",
 		"seedx@http://localhost?template=chat":              "instruct or base",
 		"openai:m@http://localhost":                         "how the model writes boxes",
 		"openai:m@http://localhost?boxes=1&temperature=NaN": "from 0 to 2",

@@ -61,7 +61,7 @@ func (l *lookout) look(ctx context.Context, f engine.Frame) (engine.Frame, error
 			continue
 		}
 		phrases, _ := command.Phrases("text", c.Text) // it has been validated
-		switch seen, err := l.ask(ctx, f, phrases, float32(c.Confidence)); {
+		switch seen, err := l.ask(ctx, f, phrases, float32(c.Confidence), false); {
 		case ctx.Err() != nil:
 			return f, ctx.Err()
 		case err != nil:
@@ -73,19 +73,20 @@ func (l *lookout) look(ctx context.Context, f engine.Frame) (engine.Frame, error
 	if len(l.Follow) == 0 || l.elapsed < l.due {
 		return f, nil
 	}
-	seen, err := l.ask(ctx, f, l.Follow, 0)
+	seen, err := l.ask(ctx, f, l.Follow, 0, true)
 	l.due, f.Looks = l.elapsed+l.Every, append(f.Looks, engine.Look{Sighting: seen})
 	return f, err
 }
 
 // ask waits for a turn first, so that the wait does not count towards the finder's time-out.
-func (l *lookout) ask(ctx context.Context, f engine.Frame, phrases []string, confidence float32) (engine.Sighting, error) {
+func (l *lookout) ask(ctx context.Context, f engine.Frame, phrases []string, confidence float32, following bool) (engine.Sighting, error) {
 	if err := l.turns.Acquire(ctx, 1); err != nil {
 		return engine.Sighting{}, err
 	}
 	defer l.turns.Release(1)
 	return l.finder.Find(ctx, engine.Query{
 		Picture: f.Picture, Size: image.Pt(f.Width, f.Height), Phrases: phrases, Confidence: cmp.Or(confidence, l.Confidence),
+		Following: following,
 	})
 }
 
