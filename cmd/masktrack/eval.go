@@ -5,16 +5,20 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 
 	"masktrack/engine"
 	"masktrack/internal/eval"
+	"masktrack/internal/mot"
 )
 
-const evalSynopsis = `eval [OPTIONS] DAVIS_FOLDER
+const evalSynopsis = `eval [OPTIONS] FOLDER
 
-Seeds the objects of each sequence's first annotation, tracks them, and scores them against the other annotations.
-J is the overlap of the masks, and F the match of their outlines.
+In the DAVIS layout: seeds the objects of each sequence's first annotation, tracks them, and scores them against the
+other annotations. J is the overlap of the masks, and F the match of their outlines.
+
+In the MOTChallenge layout: scores the boxes of --tracks, or those that --follow finds, by HOTA, IDF1 and MOTA.
 `
 
 func evaluate(ctx context.Context, args []string, c console) error {
@@ -30,13 +34,15 @@ func evaluate(ctx context.Context, args []string, c console) error {
 	flags.Var((*words)(&options.Exclude), "exclude", "a `list` of objects to leave out of the mean, such as \"kite-surf 2\"")
 	flags.Var((*frameSize)(&options.Canvas), "canvas", "set each frame unscaled in a grey one of this `size`, such as 3840x2160")
 	flags.StringVar(&options.Results, "results", "", "write each sequence's result lines to this `folder`")
+	var boxes boxEvaluation
+	boxes.addFlags(flags)
 	asJSON := flags.Bool("json", false, "print JSON, not a table")
 	folders, err := parseWithOperands(flags, args, evalSynopsis, c)
 	switch {
 	case err != nil:
 		return err
 	case len(folders) != 1:
-		return usageError{errors.New("name one folder in the DAVIS layout")}
+		return usageError{errors.New("name one folder in the DAVIS or MOTChallenge layout")}
 	case *seed != "mask" && *seed != "box":
 		return usageError{fmt.Errorf("--seed is %q, and must be mask or box", *seed)}
 	case options.Every < 1:
@@ -44,33 +50,58 @@ func evaluate(ctx context.Context, args []string, c console) error {
 	case options.Frames < 0:
 		return usageError{fmt.Errorf("--frames is %d, and must not be negative", options.Frames)}
 	}
-	options.ByBox = *seed == "box"
+	options.ByBox, boxes.frames, boxes.results = *seed == "box", options.Frames, options.Results
 
-	plan, err := eval.NewPlan(folders[0], options)
-	if err != nil {
-		return err
+	var result interface{ print(console) }
+	if sequences := mot.Folders(folders[0]); len(sequences) > 0 {
+		if err = boxes.takeFlags(flags); err == nil {
+			result, err = boxes.run(ctx, sequences, options.Sequences, c)
+		}
+	} else if err = allowOnly(flags, folders[0]+", which has no gt/gt.txt or SEQUENCE/gt/gt.txt", forMasks); err == nil {
+		result, err = evaluateMasks(ctx, folders[0], options, *config, *seed, c)
 	}
-	config.MaxObjects = plan.MaxObjects()
-	e, err := engine.Open(ctx, *config)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	defer e.Close()
-	bar := newProgressBar(c)
-	report, err := plan.Run(ctx, e, bar.show)
-	bar.clear()
-	if err != nil {
-		return err
-	}
-	result := evaluation{describe(e.Ready()), *seed, report}
-	if *asJSON {
+	case *asJSON:
 		return c.printJSON(result)
 	}
 	result.print(c)
 	return nil
 }
 
-// An evaluation is what eval prints.
+// allowOnly refuses an option that would have no effect.
+func allowOnly(flags *flag.FlagSet, with string, allowed func(name string) bool) (err error) {
+	flags.Visit(func(f *flag.Flag) {
+		if !allowed(f.Name) {
+			err = usageError{fmt.Errorf("--%s does not go with %s", f.Name, with)}
+		}
+	})
+	return err
+}
+
+func forMasks(option string) bool {
+	return option != "tracks" && option != "video" && !slices.Contains(trackOnly, option)
+}
+
+func evaluateMasks(ctx context.Context, folder string, options eval.Options, config engine.Config, seed string, c console) (evaluation, error) {
+	plan, err := eval.NewPlan(folder, options)
+	if err != nil {
+		return evaluation{}, err
+	}
+	config.MaxObjects = plan.MaxObjects()
+	e, err := engine.Open(ctx, config)
+	if err != nil {
+		return evaluation{}, err
+	}
+	defer e.Close()
+	bar := newProgressBar(c)
+	report, err := plan.Run(ctx, e, bar.show)
+	bar.clear()
+	return evaluation{describe(e.Ready()), seed, report}, err
+}
+
+// An evaluation is what eval prints for the DAVIS layout.
 type evaluation struct {
 	setting
 	Seed string `json:"seed"`

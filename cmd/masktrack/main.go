@@ -22,7 +22,7 @@ const usage = `usage: masktrack VERB [OPTIONS]
   doctor    check the runtime, the GPU, the model and the plugin
   track     track objects in videos, folders of frames or streams, or segment pictures
   serve     track live cameras, with a page to click on them and an HTTP API
-  eval      score tracking against labelled clips in the DAVIS layout
+  eval      score tracking against labelled clips in the DAVIS or MOTChallenge layout
   bench     measure frames a second, or check a device's masks
   version   print the version
 
