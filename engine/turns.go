@@ -6,7 +6,7 @@ import "context"
 // camera chooses its newest frame in turn and calls Track there, so that the frame does not age behind other cameras'
 // work. Others may be waiting meanwhile, so turn must not wait for a frame.
 func (c *Camera) TakeTurns(ctx context.Context, turn func() (again bool)) error {
-	e, seated := c.engine, make(chan struct{}, 1)
+	e, admitted := c.engine, make(chan struct{}, 1)
 	defer func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -16,12 +16,12 @@ func (c *Camera) TakeTurns(ctx context.Context, turn func() (again bool)) error 
 	}()
 	for {
 		e.mu.Lock()
-		e.inLine[&c.account] = seated
+		e.inLine[&c.account] = admitted
 		e.jobs.Join(&c.account)
 		e.admit()
 		e.mu.Unlock()
 		select {
-		case <-seated:
+		case <-admitted:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -36,5 +36,5 @@ func (e *Engine) admit() {
 	for _, account := range e.jobs.Admit() {
 		e.inLine[account] <- struct{}{}
 	}
-	e.wake.Signal() // the worker may have been waiting for a camera that has now left its seat
+	e.wake.Signal() // the worker may have been waiting for a camera whose turn has now ended
 }

@@ -32,9 +32,9 @@ var cost = [kinds]int64{Encode: 15, Seed: 1, Track: 20}
 type Account struct {
 	Priority float64 // divides what it is charged; 0 means 1
 
-	spent              int64
-	seated             bool
-	seatedAt, lastTurn int64 // spent when its turn began, and the cost of the one before
+	spent               int64
+	inTurn              bool
+	turnBegan, lastTurn int64 // spent when its turn began, and the cost of the one before
 }
 
 func (a *Account) charge(work int64) {
@@ -80,8 +80,8 @@ type Scheduler[T any] struct {
 	jobs  []*Job[T]
 	level int64 // the account of the last camera to go first
 
-	seats        int
-	line, seated []*Account
+	atOnce       int // how many cameras may be in their turns
+	line, inTurn []*Account
 }
 
 // New makes a scheduler.
@@ -93,7 +93,7 @@ func New[T any](lanes ...Lane) *Scheduler[T] {
 
 // Widen gives the lanes more batches and rows.
 func (s *Scheduler[T]) Widen(lanes []Lane) {
-	s.lanes, s.seats = lanes, seatsFor(lanes)
+	s.lanes, s.atOnce = lanes, turnsAtOnce(lanes)
 	for i, lane := range lanes {
 		s.rows[i].Size = lane.Rows
 	}
@@ -101,7 +101,7 @@ func (s *Scheduler[T]) Widen(lanes []Lane) {
 
 // Submit adds a job.
 func (s *Scheduler[T]) Submit(account *Account, lane int, data T, seeds, tracks int) *Job[T] {
-	if !account.seated {
+	if !account.inTurn {
 		account.spent = max(account.spent, s.level) // time spent idle earns nothing
 	}
 	job := &Job[T]{Data: data, lane: lane, account: account, count: [kinds]int{Encode: 1, Seed: seeds, Track: tracks}}
