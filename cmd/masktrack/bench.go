@@ -134,7 +134,7 @@ func measure(ctx context.Context, config engine.Config, loads []workload, asJSON
 		if t.GPUMemory > 0 {
 			c.printf("at full speed after %.1f s, in %d MB of the GPU\n", time.Since(start).Seconds(), t.GPUMemory/1e6)
 		}
-		c.printf("%s", timingHeader)
+		c.printf(timingHeader)
 	}
 	for _, t.workload = range loads {
 		bar := newProgressBar(c)

@@ -54,7 +54,7 @@ func (v comparison) print(c console) {
 	}
 	for i, r := range v.Rungs {
 		if i == 0 {
-			c.printf("%s\nEach rung on top of those before, timed on %d cameras with a small object each:\n%s", v.Ready.Reason, r.Cameras, rungHeader)
+			c.printf("%s\nEach rung on top of those before, timed on %d cameras with a small object each:\n%s", v.Ready.Reason, r.Cameras, laidOut(rungHeader))
 		}
 		c.printf("%-14s %6v %8.1f %7.1f %7d %9.1f %8.3f %8.3f %11.3f %6.1f %7.4f\n", r.Name, r.InUse, r.StartUp, r.Warm,
 			r.GPUMemory/1e6, r.FramesPerSecond, r.View, r.Track, r.Memorize, r.Batch, r.MeanIoU)

@@ -28,7 +28,7 @@ func parseWithOperands(flags *flag.FlagSet, args []string, synopsis string, c co
 	for {
 		switch err := flags.Parse(args); {
 		case errors.Is(err, flag.ErrHelp):
-			c.printf("usage: masktrack %s\n", synopsis)
+			c.printf("usage: masktrack %s\n", laidOut(synopsis))
 			flags.SetOutput(c.out)
 			flags.PrintDefaults()
 			return nil, err

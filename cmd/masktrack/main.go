@@ -4,11 +4,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -28,15 +25,6 @@ const usage = `usage: masktrack VERB [OPTIONS]
 
 "masktrack VERB --help" lists a verb's options.
 `
-
-// A console is where a verb writes: its result to out, and its progress to log.
-type console struct{ out, log io.Writer }
-
-func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format, args...) }
-func (c console) logf(format string, args ...any)   { _, _ = fmt.Fprintf(c.log, format, args...) }
-
-// printJSON prints a result as one line.
-func (c console) printJSON(result any) error { return json.NewEncoder(c.out).Encode(result) }
 
 // A usageError is a mistake on the command line.
 type usageError struct{ error }
@@ -72,7 +60,7 @@ func run(ctx context.Context, args []string, c console) int {
 	case "help", "-h", "--help":
 		c.printf(usage)
 	default:
-		c.logf("masktrack: there is no verb %q\n\n%s", verb, usage)
+		c.logf("masktrack: there is no verb %q\n\n%s", verb, laidOut(usage))
 		return 2
 	}
 	switch {

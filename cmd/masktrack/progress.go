@@ -2,11 +2,8 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"time"
-
-	"golang.org/x/term"
 )
 
 // A progressBar follows a run of frames. On a terminal it is one line, redrawn. Elsewhere it is a line every few
@@ -18,9 +15,8 @@ type progressBar struct {
 }
 
 func newProgressBar(c console) *progressBar {
-	file, ok := c.log.(*os.File)
 	now := time.Now()
-	return &progressBar{console: c, terminal: ok && term.IsTerminal(int(file.Fd())), start: now, shown: now}
+	return &progressBar{console: c, terminal: isTerminal(c.log), start: now, shown: now}
 }
 
 func (b *progressBar) show(label string, done, total int) {

@@ -25,7 +25,11 @@ func pull(ctx context.Context, args []string, c console) error {
 		if err != nil {
 			return err
 		}
-		c.printf("%s\n", dir)
+		if isTerminal(c.out) {
+			c.printf("%s\n", dir)
+		} else {
+			c.printf("%s\n", laidOut(dir)) // a script needs the very name
+		}
 	}
 	return nil
 }

@@ -59,6 +59,20 @@ func TestTrackGoesOnPastBadInputs(t *testing.T) {
 	d.track(1, `no seeds: .*in/good\.mp4\.commands\.jsonl`, "in/good.mp4")
 }
 
+func TestTrackPrintsNoFileNameRaw(t *testing.T) {
+	d := newDesk(t)
+	const name, shown = "a\nb\x1b[2J", `a\nb\x1b[2J`
+	cliptest.Write(t, cliptest.Folder(t, name, 1)+".commands.jsonl", []byte("seed"))
+	cliptest.Write(t, name+"2/"+name+".png", []byte("x"))
+	out := d.track(1, "2 inputs", name, name+"2", boxSeed, "--output", "to"+name)
+	for _, want := range []string{shown + ": 1 frame, in to" + shown + "/" + shown + ".jsonl\n", "\n  " + shown + ": " + shown + ".commands.jsonl line 1", shown + ".png"} {
+		if !strings.Contains(out, want) || strings.Contains(out, "\x1b") || strings.Contains(out, "\nb") {
+			t.Errorf("want %q and nothing raw in %q", want, out)
+		}
+	}
+	expectFiles(t, "to"+name, name+".jsonl")
+}
+
 func TestTrackKeepsWhatACutVideoHasAndSaysSoInEveryRun(t *testing.T) {
 	d := newDesk(t)
 	whole := read(t, cliptest.Video(t, "whole.avi", 8, "jpegenc ! avimux"))

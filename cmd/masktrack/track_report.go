@@ -3,7 +3,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -49,11 +48,14 @@ func (r *trackReport) ended(o track.Outcome) {
 // sumUp counts the outcomes. Unless all is well it returns an error. Either way it repeats the notes: in a long
 // run they have scrolled away.
 func (r *trackReport) sumUp(outcomes []track.Outcome) error {
-	counts, problems := map[track.State]int{}, ""
+	counts, problems := map[track.State]int{}, laidOut("")
 	for _, o := range outcomes {
 		counts[o.State]++
 		if o.State != track.Interrupted && len(o.Notes) > 0 {
-			problems += fmt.Sprintf("\n  %s: %s", o.Input, strings.Join(o.Notes, "\n    "))
+			problems += layOut("\n  %s: %s", o.Input, o.Notes[0])
+			for _, note := range o.Notes[1:] {
+				problems += layOut("\n    %s", note)
+			}
 		}
 	}
 	var parts []string
@@ -70,7 +72,7 @@ func (r *trackReport) sumUp(outcomes []track.Outcome) error {
 	}
 	summary := count(len(outcomes), "input") + ": " + strings.Join(parts, ", ")
 	if counts[track.Done]+counts[track.Skipped] < len(outcomes) {
-		return errors.New(summary + problems)
+		return layOut("%s%s", summary, problems)
 	}
 	r.printf("%s%s\n", summary, problems)
 	return nil
