@@ -79,7 +79,7 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	case *direction != "forward" && *direction != "both":
 		err = fmt.Errorf("--direction is %q, and must be forward or both", *direction)
 	case *direction == "both" && len(o.Follow) > 0:
-		err = errors.New("--follow goes only forwards; the masktrack element's look-back traces new objects back")
+		err = errors.New("--follow goes only forwards; --look-back traces new objects back")
 	case o.Jobs < 1 || o.Jobs > engine.MaxStills:
 		err = fmt.Errorf("--jobs is %d, and must be from 1 to %d", o.Jobs, engine.MaxStills)
 	case config.MaxObjects < 1:
@@ -119,22 +119,28 @@ func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) 
 	confidence := flags.Float64("confidence", 0, "the least confidence of a detection (default the finder's choice)")
 	interval := flags.Int64("follow-interval", 1000, "the time between looks, in `ms` of video")
 	hold := flags.Int64("follow-hold", engine.DefaultHold.Milliseconds(), "how long an object is kept with no detection, in `ms`")
+	lookBack := flags.Int64("look-back", 0, "trace what --follow starts back through so many `ms` of video")
 	timeout := flags.Int64("finder-timeout", engine.DefaultFinderTimeout.Milliseconds(), "how long a look may take, in `ms`")
 	tiles := flags.Int("finder-tiles", 1, "for small objects, the built-in finder also looks at a grid of `N` by N tiles")
 	return func() (err error) {
-		const day = 24 * 60 * 60 * 1000
+		const day, longestLookBack = 24 * 60 * 60 * 1000, 10_000
 		switch {
 		case !(*confidence >= 0 && *confidence <= 1):
 			return fmt.Errorf("--confidence is %v, and must be from 0 to 1", *confidence)
 		case *interval < 0 || min(*hold, *timeout) < 1 || max(*interval, *hold, *timeout) > day:
 			return fmt.Errorf("--follow-interval must be from 0 to %d, and --follow-hold and --finder-timeout from 1 to that", day)
+		case *lookBack < 0 || *lookBack > longestLookBack:
+			return fmt.Errorf("--look-back is %d, and must be from 0 to %d", *lookBack, longestLookBack)
 		}
 		o.Finder = engine.FinderConfig{
 			Finder: *finder, Timeout: time.Duration(*timeout) * time.Millisecond, Tiles: *tiles,
 			Device: config.Device, Threads: config.Threads, Progress: config.Progress,
 		}
 		o.Confidence, o.Every, o.Camera.Hold = float32(*confidence), time.Duration(*interval)*time.Millisecond, time.Duration(*hold)*time.Millisecond
-		o.Follow, err = command.Phrases("--follow", *follow)
+		o.LookBack = time.Duration(*lookBack) * time.Millisecond
+		if o.Follow, err = command.Phrases("--follow", *follow); err == nil && len(o.Follow) == 0 && o.LookBack > 0 {
+			return errors.New("--look-back is for what --follow finds; --direction both traces seeds back")
+		}
 		return cmp.Or(err, o.Finder.Check())
 	}
 }

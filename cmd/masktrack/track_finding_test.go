@@ -57,6 +57,37 @@ func TestTrackFollowsWithNoSeeds(t *testing.T) {
 	d.track(2, "only forwards", input, finder, "--follow=cat", "--direction=both")
 }
 
+func TestTrackTracesWhatItFollowsBack(t *testing.T) {
+	d := newDesk(t)
+	var looks atomic.Int32
+	finder := "--finder=" + groundtest.OpenAI(t, "1000", func(context.Context, groundtest.Question) []groundtest.Thing {
+		if looks.Add(1) > 1 {
+			return []groundtest.Thing{cat}
+		}
+		return nil
+	})
+	input := cliptest.Video(t, "a.mp4", 8, mp4)
+	for _, c := range []struct{ interval, back, want string }{
+		{"200", "0", "[[] [] [] [] [] [cat] [cat] [cat]]"},
+		{"200", "80", "[[] [] [cat] [cat] [cat] [cat] [cat] [cat]]"},
+		{"9000", "40", "[[] [] [] [] [] [] [cat] [cat]]"}, // by the last frame's own look
+	} {
+		looks.Store(0)
+		d.track(0, "8 frames", input, finder, "--follow=cat", "--follow-interval", c.interval, "--look-back", c.back, "--format=jsonl,overlay")
+		if got := classesIn(t, "tracks/a.jsonl"); got != c.want {
+			t.Errorf("with a look-back of %s ms, the classes are %s", c.back, got)
+		}
+		frames, _ := readVideo(t, "tracks/a.overlay.mp4")
+		if len(frames) != 8 || !cliptest.Near(frames[1].At(cliptest.Square(1).Min.X+1, 60), cliptest.Blue) {
+			t.Errorf("with a look-back of %s ms, the overlay's %d frames are not the input's", c.back, len(frames))
+		}
+	}
+	looks.Store(0)
+	d.track(1, "from frame 7, not all .* --max-objects", input, finder, "--follow=cat", "--look-back=80", "--max-objects=1")
+	d.track(2, "from 0 to 10000", input, "--follow=cat", "--look-back=10001")
+	d.track(2, "--look-back is for what --follow finds", input, boxSeed, "--look-back=80")
+}
+
 func TestTrackAnswersFindAndGoesBothWays(t *testing.T) {
 	d := newDesk(t)
 	finder := "--finder=" + groundtest.Kosmos2(t, func(_ context.Context, q groundtest.Question) []groundtest.Thing {

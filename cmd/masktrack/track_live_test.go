@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bytes"
+	"encoding/csv"
 	"fmt"
 	"image"
 	"os"
@@ -26,8 +28,8 @@ func TestTrackEndsALiveStreamWithWholeFiles(t *testing.T) {
 	for i, end := range []func(*proctest.Process){func(p *proctest.Process) { p.Signal(os.Interrupt) }, func(*proctest.Process) { server.Kill() }} {
 		p := d.start(address, boxSeed, "--format=jsonl,overlay,png")
 		p.Await("some frames", func() bool {
-			found, _ := filepath.Glob("tracks/.masktrack/work/*/*/00004.png")
-			return len(found) > 0
+			found, _ := filepath.Glob("tracks/*/00004.png")
+			return len(found) > i
 		})
 		end(p)
 		if err := p.Wait(); (err != nil) != (i == 1) {
@@ -49,6 +51,27 @@ func TestTrackEndsALiveStreamWithWholeFiles(t *testing.T) {
 	}
 	if strings.Contains(printed, "s3cret") {
 		t.Errorf("the password shows in:\n%s", printed)
+	}
+}
+
+func TestTrackKeepsWhatALiveRunHadWhenItIsKilled(t *testing.T) {
+	d, address := newDesk(t), rtsptest.Start(t, rtsptest.Options{}).URL(rtsptest.H264)
+	p := d.start(address, boxSeed, "--format=jsonl,csv,png")
+	var found []string
+	p.Await("some frames", func() bool {
+		found, _ = filepath.Glob("tracks/*/00003.png")
+		return len(found) > 0
+	})
+	p.Signal(os.Kill)
+	_ = p.Wait()
+	d.track(0, `-2\.jsonl.*1 done`, address, boxSeed, "--frames=1") // which neither clears nor replaces them
+
+	name := filepath.Dir(found[0])
+	pictures, _ := filepath.Glob(name + "/*.png")
+	lines := readLines[mask.Frame](t, name+".jsonl")
+	rows, err := csv.NewReader(bytes.NewReader(read(t, name+".csv"))).ReadAll()
+	if err != nil || len(lines) < len(pictures) || len(rows)-1 < len(pictures) || len(lines[3].Objects) != 1 {
+		t.Errorf("of %d frames, %d lines and %d rows are left: %v", len(pictures), len(lines), len(rows)-1, err)
 	}
 }
 

@@ -142,6 +142,54 @@ func TestTrackGoesBackAsItWouldGoThroughTheFramesReversed(t *testing.T) {
 	}
 }
 
+func TestTrackCorrectsTheWayBack(t *testing.T) {
+	d := newDesk(t)
+	const frames = 8
+	for n := range frames {
+		cliptest.PNG(t, fmt.Sprintf("reversed/%d.png", frames-1-n), cliptest.Frame(n))
+	}
+	cliptest.Folder(t, "clip", frames)
+	refine := func(name string, frame int64) command.Command {
+		return command.Command{Op: command.Refine, Name: name, Box: &[4]float64{20, 40, 60, 80}, Frame: &frame}
+	}
+	// run returns an object's result on each frame, as text.
+	run := func(input, name string, commands ...command.Command) (results []string) {
+		t.Helper()
+		writeCommands(t, input, commands...)
+		d.track(0, "1 done", input, "--search=whole", "--direction=both")
+		for _, f := range readLines[mask.Frame](t, "tracks/"+input+".jsonl") {
+			i := slices.IndexFunc(f.Objects, func(o mask.Object) bool { return o.Name == name })
+			results = append(results, string(mask.Frame{Width: f.Width, Height: f.Height, Objects: f.Objects[i : i+1]}.AppendJSON(nil)))
+		}
+		return results
+	}
+	seed := maskSeed("a", cliptest.Square(6), 6)
+	plain, want := run("clip", "a", seed), run("reversed", "a", maskSeed("a", cliptest.Square(6), frames-1-6), refine("a", frames-1-3))
+	slices.Reverse(want)
+	if want = append(want[:6], plain[6:]...); !slices.Equal(want[4:], plain[4:]) || want[3] == plain[3] || want[0] == plain[0] {
+		t.Fatal("a correction should change its own frame and those that follow it")
+	}
+	for _, name := range []string{"a", ""} {
+		if !slices.Equal(run("clip", "a", seed, refine(name, 3)), want) {
+			t.Errorf("a refine named %q did not correct the way back", name)
+		}
+	}
+
+	// With no name it goes to the object that it points at, whichever way that is going.
+	other, late := maskSeed("b", image.Rect(130, 0, 160, 20), 2), maskSeed("a", cliptest.Square(4), 4)
+	for name, box := range map[string][4]float64{"a": {20, 40, 60, 80}, "b": {128, 0, 160, 24}} {
+		named := refine(name, 3)
+		named.Box = &box
+		nameless := named
+		nameless.Name = ""
+		if !slices.Equal(run("clip", name, other, late, nameless), run("clip", name, other, late, named)) {
+			t.Errorf("a refine with no name did not go to %s", name)
+		}
+	}
+	writeCommands(t, "clip", seed, refine("nobody", 3))
+	d.track(1, `line 2: .* no object named "nobody"`, "clip", "--direction=both")
+}
+
 func TestTrackKeepsMasksApartAcrossDirections(t *testing.T) {
 	d := newDesk(t)
 	whole := image.Rect(0, 0, cliptest.Width, cliptest.Height)

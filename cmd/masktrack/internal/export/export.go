@@ -2,8 +2,6 @@
 package export
 
 import (
-	"bufio"
-	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -69,10 +67,11 @@ func (f Format) Create(path string, in footage.Input, interval time.Duration) (W
 	return nil, fmt.Errorf("format %q is unknown", f)
 }
 
-// A text is a file with some lines for each frame.
+// A text is a file with some lines for each frame. They are written at once and together, so that a kill leaves whole
+// lines, of every frame so far.
 type text struct {
 	file   *os.File
-	out    *bufio.Writer
+	lines  []byte
 	append func(dst []byte, r Result) []byte
 }
 
@@ -81,16 +80,16 @@ func createText(path, header string, appendLines func([]byte, Result) []byte) (W
 	if err != nil {
 		return nil, err
 	}
-	t := &text{file, bufio.NewWriter(file), appendLines}
-	_, err = t.out.WriteString(header)
-	return t, err
+	return &text{file, []byte(header), appendLines}, nil
 }
 
 func (t *text) Write(r Result) error {
-	_, err := t.out.Write(t.append(t.out.AvailableBuffer(), r))
+	lines := t.append(t.lines, r)
+	t.lines = lines[:0]
+	_, err := t.file.Write(lines)
 	return err
 }
 
-func (t *text) Finish() error { return cmp.Or(t.out.Flush(), t.file.Close()) }
+func (t *text) Finish() error { return t.file.Close() }
 
 func (t *text) Close() { _ = t.file.Close() }

@@ -10,6 +10,7 @@ import (
 	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/internal/driver"
 )
 
 // A start is an object on the frame of its first seed.
@@ -21,108 +22,131 @@ type start struct {
 	mask  mask.RLE
 }
 
-// bothWays tracks forwards, then backwards from where each object started, and then writes the two in order. Meanwhile
-// the results wait in the work folder.
-func (j *job) bothWays(ctx context.Context, work string) error {
-	ahead, err := newSpool(work)
-	if err != nil {
-		return err
-	}
-	defer ahead.file.Close()
-	var starts []start
-	known, seen, candidates := map[string]bool{}, map[int]bool{}, map[int64][]export.Candidate{}
-	err = j.forwards(ctx, func(r export.Result) error {
-		for _, o := range r.Objects {
-			if !known[o.Name] && !seen[o.ID] && o.Mask != nil && r.Number > 0 {
-				starts = append(starts, start{r.Number, o.ID, o.Name, o.Class, o.Mask.RLE(r.Width, r.Height)})
-			}
-			known[o.Name], seen[o.ID] = true, true // one that is renamed, or dropped and seeded again, already has a past
-		}
-		if len(r.Candidates) > 0 {
-			candidates[r.Number] = r.Candidates
-		}
-		return ahead.add(r.Frame)
-	})
-	if err != nil {
-		return err
-	}
-	behind, err := newSpool(work)
-	if err != nil {
-		return err
-	}
-	defer behind.file.Close()
-	if err := j.backwards(ctx, starts, behind); err != nil {
-		return err
-	}
-	for n := range ahead.len() {
-		r := export.Result{Candidates: candidates[n]}
-		if r.Frame, err = ahead.get(n); err != nil {
-			return err
-		}
-		if n < behind.len() {
-			earlier, err := behind.get(behind.len() - 1 - n)
-			if err != nil {
-				return err
-			}
-			r.Objects = j.merge(r.Objects, earlier.Objects)
-		}
-		if slices.Contains(j.formats, export.Overlay) {
-			if r.Picture, err = j.reel.Frame(ctx, n); err != nil {
-				return atFrame(n, err)
-			}
-		}
-		if err := cmp.Or(ctx.Err(), j.write(r)); err != nil {
-			return err
-		}
-	}
-	return nil
+// halves are the results of an input's two directions, which wait on disk.
+type halves struct {
+	*job
+	ahead, behind *spool // the second runs from the last start's frame down to 0
+	starts        []start
+	refines       []refine
+	candidates    map[int64][]export.Candidate
+	known         map[string]bool
+	seen          map[int]bool
 }
 
-// backwards spools the results from the last start's frame down to frame 0. Each object begins as the mask that it was
-// given on the way forwards, however it was prompted, and is reported on the frames before that.
-func (j *job) backwards(ctx context.Context, starts []start, out *spool) error {
-	if len(starts) == 0 {
+// bothWays tracks forwards, then backwards from where each object started, and then writes the two in order.
+func (j *job) bothWays(ctx context.Context) (err error) {
+	h := &halves{job: j, candidates: map[int64][]export.Candidate{}, known: map[string]bool{}, seen: map[int]bool{}}
+	if h.ahead, err = newSpool(j.scratch); err != nil {
+		return err
+	}
+	defer h.ahead.file.Close()
+	if h.behind, err = newSpool(j.scratch); err != nil {
+		return err
+	}
+	defer h.behind.file.Close()
+	notes, refused := slices.Clone(j.notes), j.refused
+	if err := j.forwards(ctx, h); err != nil {
+		return err
+	}
+	if err := h.backwards(ctx); err != nil {
+		return err
+	}
+	switch named, err := h.nameStrayRefines(); {
+	case err != nil:
+		return err
+	case named:
+		j.notes, j.refused = notes, refused
+		return j.bothWays(ctx)
+	}
+	return h.writeMerged(ctx)
+}
+
+// write implements taker.
+func (h *halves) write(r export.Result) error {
+	for _, o := range r.Objects {
+		if !h.known[o.Name] && !h.seen[o.ID] && o.Mask != nil && r.Number > 0 {
+			h.starts = append(h.starts, start{r.Number, o.ID, o.Name, o.Class, o.Mask.RLE(r.Width, r.Height)})
+		}
+		h.known[o.Name], h.seen[o.ID] = true, true // one that is renamed, or dropped and seeded again, already has a past
+	}
+	if len(r.Candidates) > 0 {
+		h.candidates[r.Number] = r.Candidates
+	}
+	return h.ahead.add(r.Frame)
+}
+
+// backwards tracks from the last start's frame down to frame 0. Each object begins as the mask that it was given on the
+// way forwards, however it was prompted, and is reported on the frames before that.
+func (h *halves) backwards(ctx context.Context) error {
+	commands := h.refinesForTheWayBack()
+	if len(h.starts) == 0 {
 		return nil
 	}
-	camera := j.newCamera()
-	defer camera.Close()
-	last, begun := starts[len(starts)-1].frame, map[string]start{}
+	begun := map[string]start{}
+	for _, s := range h.starts {
+		origin := command.Origin{Source: "going backwards with " + strconv.Quote(s.name)}
+		commands[s.frame] = append(commands[s.frame], command.Command{Op: command.Seed, Name: s.name, Class: s.class, Mask: &s.mask, Origin: origin})
+		begun[s.name] = s
+	}
+	feed := h.startFeed(driver.Finding{})
+	defer feed.close()
+	last := h.starts[len(h.starts)-1].frame
 	for n := last; n >= 0; n-- {
-		var seeds []command.Command
-		first, _ := slices.BinarySearchFunc(starts, n, func(s start, n int64) int { return cmp.Compare(s.frame, n) })
-		for _, s := range starts[first:] {
-			origin := command.Origin{Source: "going backwards with " + strconv.Quote(s.name)}
-			seeds = append(seeds, command.Command{Op: command.Seed, Name: s.name, Class: s.class, Mask: &s.mask, Origin: origin})
-			begun[s.name] = s
-		}
-		starts = starts[:first]
-		picture, err := j.reel.Frame(ctx, n)
+		picture, err := h.reel.Frame(ctx, n)
 		if err != nil {
 			return atFrame(n, err)
 		}
-		// The engine counts on frame numbers that rise.
-		tracked, err := camera.Track(ctx, j.frame(last-n, picture, seeds))
+		result, events, err := feed.objects(ctx, picture, commands[n])
 		if err != nil {
 			return atFrame(n, err)
 		}
-		j.hear(tracked.Events...)
-		result := tracked.Frame
+		h.hear(events...)
 		result.Objects = slices.DeleteFunc(result.Objects, func(o mask.Object) bool { return begun[o.Name].frame == n })
 		for i, o := range result.Objects {
 			result.Objects[i].ID = begun[o.Name].id
 		}
-		if err := out.add(result); err != nil {
+		if err := h.behind.add(result); err != nil {
 			return err
 		}
-		j.advance(j, 1, min(0.99, 1-float64(n)/float64(2*last)))
+		h.advance(h.job, 1, min(0.99, 1-float64(n)/float64(2*last)))
 	}
 	return nil
 }
 
-// merge joins a frame's objects from the two directions, in the order of their ids. The model never saw the two kinds
-// together, so a pixel that may not be shared goes to the one that was tracked forwards.
-func (j *job) merge(ahead, behind []mask.Object) []mask.Object {
-	return clean(slices.Concat(ahead, behind), engine.Options{NoOverlap: j.Camera.NoOverlap})
+// goingBack returns the objects that are tracked backwards on a frame.
+func (h *halves) goingBack(n int64) ([]mask.Object, error) {
+	if n >= h.behind.len() {
+		return nil, nil
+	}
+	f, err := h.behind.get(h.behind.len() - 1 - n)
+	return f.Objects, err
+}
+
+// writeMerged joins each frame's objects from the two directions. The model never saw the two kinds together, so a
+// pixel that may not be shared goes to the one that was tracked forwards.
+func (h *halves) writeMerged(ctx context.Context) (err error) {
+	for n := range h.ahead.len() {
+		r := export.Result{Candidates: h.candidates[n]}
+		if r.Frame, err = h.ahead.get(n); err != nil {
+			return err
+		}
+		back, err := h.goingBack(n)
+		if err != nil {
+			return err
+		}
+		if len(back) > 0 {
+			r.Objects = clean(slices.Concat(r.Objects, back), engine.Options{NoOverlap: h.Camera.NoOverlap})
+		}
+		if slices.Contains(h.formats, export.Overlay) {
+			if r.Picture, err = h.reel.Frame(ctx, n); err != nil {
+				return atFrame(n, err)
+			}
+		}
+		if err := cmp.Or(ctx.Err(), h.job.write(r)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // clean applies the options to objects, of which the earlier win a pixel, and returns them in the order of their ids.

@@ -14,6 +14,7 @@ import (
 	"masktrack/cmd/masktrack/internal/picker"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/internal/driver"
 )
 
 // click asks for all the seeds before any tracking starts, so that nobody has to wait between inputs.
@@ -68,11 +69,11 @@ func (j *job) click(ctx context.Context, window media.Window, title string) erro
 
 // preview finds the mask that tracking would start from.
 func (j *job) preview(ctx context.Context, picture *media.Frame, seed command.Command) (*mask.Mask, error) {
-	camera := j.newCamera()
-	defer camera.Close()
-	tracked, err := camera.Track(ctx, j.frame(0, picture, []command.Command{seed}))
-	if err != nil || len(tracked.Frame.Objects) == 0 {
+	feed := j.startFeed(driver.Finding{})
+	defer feed.close()
+	result, _, err := feed.objects(ctx, picture, []command.Command{seed})
+	if err != nil || len(result.Objects) == 0 {
 		return nil, err
 	}
-	return tracked.Frame.Objects[0].Mask, nil
+	return result.Objects[0].Mask, nil
 }

@@ -1,10 +1,7 @@
 package track
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"image"
 	"slices"
 	"time"
 
@@ -12,7 +9,7 @@ import (
 
 	"masktrack/engine"
 	"masktrack/engine/command"
-	"masktrack/engine/mask"
+	"masktrack/internal/driver"
 )
 
 // Finding says what every input is searched for, and who answers that and its find commands.
@@ -21,6 +18,7 @@ type Finding struct {
 	Follow     []string
 	Confidence float32
 	Every      time.Duration // between the looks for Follow
+	LookBack   time.Duration // how far back what they start is traced
 }
 
 // finds reports whether a job needs the finder.
@@ -29,71 +27,36 @@ func (j *job) finds() bool {
 }
 
 // openFinder opens the finder, if any job needs it.
-func (r *run) openFinder(ctx context.Context, jobs []*job) (err error) {
-	if slices.ContainsFunc(jobs, (*job).finds) {
-		r.turns = semaphore.NewWeighted(int64(r.Finder.Lanes()))
-		r.finder, err = engine.OpenFinder(ctx, r.Finder)
+func (r *run) openFinder(ctx context.Context, jobs []*job) error {
+	if !slices.ContainsFunc(jobs, (*job).finds) {
+		return nil
+	}
+	finder, err := engine.OpenFinder(ctx, r.Finder)
+	if err == nil {
+		r.finder = &sharedFinder{finder, semaphore.NewWeighted(int64(r.Finder.Lanes()))}
 	}
 	return err
 }
 
-// A lookout takes an input's looks, each while its frame waits.
-type lookout struct {
-	*job
-	pts, elapsed, due time.Duration
-	full              bool // that the slots have run out has been noted
+// finding is what the driver looks for on the way forwards.
+func (j *job) finding() driver.Finding {
+	if !j.finds() {
+		return driver.Finding{}
+	}
+	return driver.Finding{Finder: j.finder, Follow: j.Follow, Confidence: j.Confidence, Interval: j.Every, LookBack: j.LookBack}
 }
 
-// look times a frame, turns its finds into Looks, and adds follow's if one is due.
-func (l *lookout) look(ctx context.Context, f engine.Frame) (engine.Frame, error) {
-	switch {
-	case f.Number == 0:
-	case l.pts != mask.NoPTS && f.PTS > l.pts:
-		l.elapsed += f.PTS - l.pts
-	default:
-		l.elapsed += l.Interval
-	}
-	commands := f.Commands
-	l.pts, f.Elapsed, f.Commands = f.PTS, l.elapsed, nil
-	for _, c := range commands {
-		if c.Op != command.Find {
-			f.Commands = append(f.Commands, c)
-			continue
-		}
-		phrases, _ := command.Phrases("text", c.Text) // it has been validated
-		switch seen, err := l.ask(ctx, f, phrases, float32(c.Confidence), false); {
-		case ctx.Err() != nil:
-			return f, ctx.Err()
-		case err != nil:
-			l.hear(c.Reply(err))
-		default:
-			f.Looks = append(f.Looks, engine.Look{Sighting: seen, Command: &c})
-		}
-	}
-	if len(l.Follow) == 0 || l.elapsed < l.due {
-		return f, nil
-	}
-	seen, err := l.ask(ctx, f, l.Follow, 0, true)
-	l.due, f.Looks = l.elapsed+l.Every, append(f.Looks, engine.Look{Sighting: seen})
-	return f, err
+// A sharedFinder is one at which a run's inputs take turns.
+type sharedFinder struct {
+	engine.Finder
+	turns *semaphore.Weighted
 }
 
-// ask waits for a turn first, so that the wait does not count towards the finder's time-out.
-func (l *lookout) ask(ctx context.Context, f engine.Frame, phrases []string, confidence float32, following bool) (engine.Sighting, error) {
-	if err := l.turns.Acquire(ctx, 1); err != nil {
+// Find implements driver.Finder. The wait for a turn does not count towards the finder's time-out.
+func (f *sharedFinder) Find(ctx context.Context, _ bool, ask func() engine.Query) (engine.Sighting, error) {
+	if err := f.turns.Acquire(ctx, 1); err != nil {
 		return engine.Sighting{}, err
 	}
-	defer l.turns.Release(1)
-	return l.finder.Find(ctx, engine.Query{
-		Picture: f.Picture, Size: image.Pt(f.Width, f.Height), Phrases: phrases, Confidence: cmp.Or(confidence, l.Confidence),
-		Following: following,
-	})
-}
-
-// review notes the first object that follow had no slot for. The input then counts as unfinished.
-func (l *lookout) review(r engine.Result) {
-	if r.Full != nil && !l.full {
-		l.full, l.refused = true, true
-		l.notes = append(l.notes, fmt.Sprintf("from frame %d, not all that --follow finds is tracked: raise --max-objects, or lower --jobs", r.Frame.Number))
-	}
+	defer f.turns.Release(1)
+	return f.Finder.Find(ctx, ask())
 }

@@ -1,20 +1,15 @@
 package track
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
-	"masktrack/cmd/masktrack/internal/media"
-	"masktrack/engine"
 	"masktrack/engine/command"
-	"masktrack/internal/scale"
 )
 
 // A job is the work on one input.
@@ -29,9 +24,9 @@ type job struct {
 	slots       int // how many of the engine's objects it may use
 	fingerprint string
 
+	scratch string // a folder that lasts as long as the work
 	reel    footage.Reel
-	scaler  scale.Scaler
-	writers []export.Writer // for each of the formats
+	writers []export.Writer // for each of the formats, from the first result on
 
 	fraction float64
 	frames   int64 // that have been written
@@ -41,54 +36,52 @@ type job struct {
 }
 
 // do tracks the input, and publishes its outputs. It may hold so many bytes of frames.
-func (j *job) do(ctx context.Context, memory int) error {
-	work, err := os.MkdirTemp(j.store.work, "")
-	if err != nil {
+func (j *job) do(ctx context.Context, memory int) (err error) {
+	if j.scratch, err = os.MkdirTemp(j.store.work, ""); err != nil {
 		return err
 	}
-	defer os.RemoveAll(work)
+	defer os.RemoveAll(j.scratch)
 	if !j.Both {
 		memory = 0
 	}
 	if j.reel, err = j.Open(memory); err != nil {
 		return err
 	}
-	defer j.reel.Close()
-	for _, format := range j.formats {
-		w, err := format.Create(filepath.Join(work, j.file(format)), j.Input, j.Interval)
-		if err != nil {
-			return err
-		}
-		defer w.Close()
-		j.writers = append(j.writers, w)
-	}
-	defer func() { j.reel, j.writers, j.scaler = nil, nil, scale.Scaler{} }() // a run may have thousands of jobs
+	defer j.close()
 
-	var lost error
 	switch {
 	case j.Kind == footage.Still:
 		err = j.segment(ctx)
 	case j.Both:
-		err = j.bothWays(ctx, work)
+		err = j.bothWays(ctx)
 	default:
-		err = j.forwards(ctx, j.write)
+		err = j.forwards(ctx, j)
 	}
-	if j.Kind == footage.Live && j.frames > 0 { // it cannot be had again, so keep what there is
-		if ctx.Err() == nil {
-			lost = err
+	switch {
+	case j.Kind == footage.Live && j.frames > 0: // it cannot be had again, so keep what there is
+		if ctx.Err() != nil {
+			err = nil
 		}
-	} else if err != nil {
+		return cmp.Or(err, j.finish(), j.store.flushInPlace(j))
+	case err != nil:
 		return err
 	}
-	for i, w := range j.writers {
-		if err := w.Finish(); err != nil {
-			return fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
-		}
+	if err := j.finish(); err != nil {
+		return err
 	}
-	return errors.Join(lost, j.store.publish(j, work))
+	return j.store.publish(j)
 }
 
+// answered implements taker.
+func (j *job) answered(_ int64, events []command.Event) { j.hear(events...) }
+
+// write adds a frame to each output.
 func (j *job) write(r export.Result) error {
+	if j.writers == nil {
+		if err := j.create(); err != nil {
+			return err
+		}
+	}
 	for i, w := range j.writers {
 		if err := w.Write(r); err != nil {
 			return fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
@@ -98,83 +91,39 @@ func (j *job) write(r export.Result) error {
 	return nil
 }
 
-// forwards tracks each frame in order, and hands over its result.
-func (j *job) forwards(ctx context.Context, take func(export.Result) error) error {
-	var queue command.Queue
-	for _, c := range j.commands {
-		j.hear(c.Reply(queue.Add(c)))
-	}
-	camera := j.newCamera()
-	defer camera.Close()
-	watch := lookout{job: j}
-	var n int64
-	for ; j.Frames == 0 || n < j.Frames; n++ {
-		picture, err := j.reel.Frame(ctx, n)
-		if lost, ok := errors.AsType[footage.Lost](err); ok {
-			j.notes = append(j.notes, lost.Signs)
-		}
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return atFrame(n, err)
-		}
-		arrival := time.Now()
-		frame, err := watch.look(ctx, j.frame(n, picture, queue.Due(n, picture.PTS)))
-		if err != nil {
-			return atFrame(n, err)
-		}
-		tracked, err := camera.Track(ctx, frame)
-		if err != nil {
-			return atFrame(n, err)
-		}
-		watch.review(tracked)
-		j.hear(tracked.Events...)
-		if j.Kind == footage.Live {
-			tracked.Frame.UTC = arrival
-		}
-		if err := take(export.Result{Frame: tracked.Frame, Candidates: export.Found(tracked.Events), Picture: picture}); err != nil {
+// create starts the outputs. A camera's are written under their final names, so that a kill keeps them.
+func (j *job) create() error {
+	folder := j.scratch
+	if j.Kind == footage.Live {
+		if _, err := j.store.claim(j); err != nil {
 			return err
 		}
-		j.advance(j, 1, j.position(n))
+		folder = j.store.folder
 	}
-	if n == 0 {
-		return errors.New("it has no frames")
-	}
-	for _, c := range queue.Drain() {
-		j.hear(c.Reply(fmt.Errorf("the input ended before the frame that is meant: its last is frame %d", n-1)))
+	for _, format := range j.formats {
+		w, err := format.Create(filepath.Join(folder, j.file(format)), j.Input, j.Interval)
+		if err != nil {
+			return err
+		}
+		j.writers = append(j.writers, w)
 	}
 	return nil
 }
 
-// position is how far through its work a job is, on frame n going forwards. The way back is taken to be as long.
-func (j *job) position(n int64) float64 {
-	fraction := j.reel.Position()
-	if j.Frames > 0 {
-		fraction = max(fraction, float64(n+1)/float64(j.Frames))
+// finish completes every output that it can, and returns the first error.
+func (j *job) finish() (first error) {
+	for i, w := range j.writers {
+		if err := w.Finish(); err != nil && first == nil {
+			first = fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
+		}
 	}
-	if j.Both {
-		fraction /= 2
-	}
-	return min(fraction, 0.99)
+	return first
 }
 
-func (j *job) newCamera() *engine.Camera {
-	camera, options := j.engine.NewCamera(j.name), j.Camera
-	options.Lasting = j.Kind == footage.Live
-	camera.SetOptions(options)
-	return camera
-}
-
-func (j *job) frame(n int64, picture *media.Frame, commands []command.Command) engine.Frame {
-	return engine.Frame{
-		Number: n, PTS: picture.PTS, Width: picture.Width, Height: picture.Height,
-		Picture: scale.Picture{Source: picture.Source, Scaler: &j.scaler}, Commands: commands,
+func (j *job) close() {
+	for _, w := range j.writers {
+		w.Close()
 	}
-}
-
-func atFrame(n int64, err error) error {
-	if n == 0 {
-		return err
-	}
-	return fmt.Errorf("at frame %d: %w", n, err)
+	j.reel.Close()
+	j.reel, j.writers = nil, nil // a run may have thousands of jobs
 }

@@ -120,6 +120,9 @@ func (j *job) takeFingerprint() (string, error) {
 	if j.finds() {
 		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, j.Finder.Tiles, j.Follow, j.Confidence, j.Every)
 	}
+	if j.LookBack > 0 {
+		_, _ = fmt.Fprintln(hash, j.LookBack)
+	}
 	files := j.Files
 	if weights := filepath.Join(e.Model, "model.safetensors"); exists(weights) {
 		files = append(slices.Clone(files), weights)

@@ -36,7 +36,7 @@ func (j *job) segment(ctx context.Context) error {
 		return err
 	}
 	s := sitting{width: picture.Width, height: picture.Height}
-	if s.still, err = j.engine.Encode(ctx, j.frame(0, picture, nil).Picture, s.width, s.height); err != nil {
+	if s.still, err = j.engine.Encode(ctx, picture, s.width, s.height); err != nil {
 		return err
 	}
 	defer s.still.Close()

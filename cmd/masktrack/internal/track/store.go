@@ -80,30 +80,47 @@ func (s *store) finished(j *job) bool {
 	return true
 }
 
-// publish moves a job's outputs from its work folder to their final names. Wherever it is cut off, each file is whole,
-// and no record vouches for one that was made otherwise.
-func (s *store) publish(j *job, work string) error {
+// claim records that a job's outputs are about to be written, and vouches for none of them.
+func (s *store) claim(j *job) (record, error) {
 	r := record{s.identity(j.Input), map[string]string{}}
 	maps.Copy(r.Files, s.records[j.name].Files)
 	for _, format := range j.formats {
 		file := j.file(format)
 		if _, ours := r.Files[file]; !ours && exists(filepath.Join(s.folder, file)) {
-			return fmt.Errorf("%s is in the way: move it, or choose another --output", filepath.Join(s.folder, file))
+			return r, fmt.Errorf("%s is in the way: move it, or choose another --output", filepath.Join(s.folder, file))
 		}
 		r.Files[file] = ""
 	}
-	if err := cmp.Or(flush(work), s.write(j.name, r, work)); err != nil {
+	return r, s.write(j, r)
+}
+
+// flushInPlace is publish for a live job, whose outputs have their final names already.
+func (s *store) flushInPlace(j *job) (err error) {
+	for _, format := range j.formats {
+		j.files, err = append(j.files, j.file(format)), cmp.Or(err, flush(filepath.Join(s.folder, j.file(format))))
+	}
+	return err
+}
+
+// publish moves a job's outputs from its scratch folder to their final names. Wherever it is cut off, each file is
+// whole, and no record vouches for one that was made otherwise.
+func (s *store) publish(j *job) error {
+	if err := flush(j.scratch); err != nil {
+		return err
+	}
+	r, err := s.claim(j)
+	if err != nil {
 		return err
 	}
 	for _, format := range j.formats {
 		file := j.file(format)
 		final := filepath.Join(s.folder, file)
 		if info, err := os.Lstat(final); err == nil && info.IsDir() { // a rename cannot replace a folder
-			if err := os.Rename(final, filepath.Join(work, ".old")); err != nil {
+			if err := os.Rename(final, filepath.Join(j.scratch, ".old")); err != nil {
 				return err
 			}
 		}
-		if err := os.Rename(filepath.Join(work, file), final); err != nil {
+		if err := os.Rename(filepath.Join(j.scratch, file), final); err != nil {
 			return err
 		}
 		j.files = append(j.files, file)
@@ -111,12 +128,12 @@ func (s *store) publish(j *job, work string) error {
 			r.Files[file] = j.fingerprint
 		}
 	}
-	return s.write(j.name, r, work)
+	return s.write(j, r)
 }
 
-func (s *store) write(name string, r record, work string) error {
+func (s *store) write(j *job, r record) error {
 	data, _ := json.Marshal(r) // it has only text
-	return replace(filepath.Join(s.hidden, name+".json"), filepath.Join(work, ".record"), append(data, '\n'))
+	return replace(filepath.Join(s.hidden, j.name+".json"), filepath.Join(j.scratch, ".record"), append(data, '\n'))
 }
 
 // replace writes a file in one step, by way of a draft on the same disk.

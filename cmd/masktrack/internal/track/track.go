@@ -1,4 +1,5 @@
-// Package track runs many inputs through one engine, and leaves each one's results in a folder, whole or not at all.
+// Package track runs many inputs through one engine, and leaves their results in a folder: a recording's whole or not at
+// all, and a camera's as they come.
 package track
 
 import (
@@ -109,10 +110,9 @@ func Run(ctx context.Context, inputs []string, o Options) ([]Outcome, error) {
 type run struct {
 	Options
 	store  *store
-	engine *engine.Engine      // nil until it is needed
-	opened string              // the engine's search
-	finder engine.Finder       // nil unless it is needed
-	turns  *semaphore.Weighted // at the finder
+	engine *engine.Engine // nil until it is needed
+	opened string         // the engine's search
+	finder *sharedFinder  // nil unless it is needed
 
 	mu       sync.Mutex
 	progress Progress
