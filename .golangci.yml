@@ -56,6 +56,7 @@ linters:
             - masktrack/engine$
             - masktrack/engine/command$
             - masktrack/engine/mask$
+            - masktrack/internal/driver$
             - masktrack/internal/gstframe$
             - masktrack/internal/scale$
             - masktrack/internal/version$
@@ -78,6 +79,13 @@ linters:
           files: ["${base-path}/internal/**", "!$test"]
           deny:
             - { pkg: masktrack/element, desc: internal lies below the elements }
+        driver:
+          list-mode: lax
+          files: ["${base-path}/internal/driver/**"]
+          allow: [masktrack/engine$, masktrack/engine/command$, masktrack/engine/mask$]
+          deny:
+            - { pkg: masktrack/, desc: the driver knows only the engine and handles on pictures }
+            - { pkg: github.com/go-gst/, desc: the driver has no GStreamer in it }
         engine:
           list-mode: lax
           files: ["${base-path}/engine/**"]

@@ -25,7 +25,7 @@ type boxEvaluation struct {
 
 // trackOnly are the options of track that eval has only to pass them on.
 var trackOnly = []string{
-	"follow", "finder", "confidence", "follow-interval", "follow-hold", "finder-timeout", "finder-tiles", "max-objects",
+	"follow", "finder", "confidence", "follow-interval", "follow-hold", "look-back", "finder-timeout", "finder-tiles", "max-objects",
 }
 
 // addFlags adds the options that only this layout has.

@@ -38,8 +38,8 @@ type Finder struct {
 
 	mu      sync.Mutex
 	opening *opening
-	patrols int
-	next    time.Time // for a patrol's look
+	repeats int
+	next    time.Time // for the next of Repeat's looks
 }
 
 // An opening is an attempt to open a Finder.
@@ -150,13 +150,13 @@ func (f *Finder) Find(ctx context.Context, regular bool, ask func() engine.Query
 	return finder.Find(ctx, q)
 }
 
-// Patrol calls look until ctx is done. It rests between calls for as long as look says, and for
+// Repeat calls look until ctx is done. It rests between calls for as long as look says, and for
 // longer if that spreads the cameras' looks evenly over such an interval.
-func (f *Finder) Patrol(ctx context.Context, look func() (rest time.Duration)) {
+func (f *Finder) Repeat(ctx context.Context, look func() (rest time.Duration)) {
 	count := func(n int) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.patrols += n
+		f.repeats += n
 	}
 	count(1)
 	defer count(-1)
@@ -167,7 +167,7 @@ func (f *Finder) Patrol(ctx context.Context, look func() (rest time.Duration)) {
 		}
 		f.mu.Lock()
 		wait := max(time.Until(f.next), 0)
-		f.next = time.Now().Add(wait + min(interval, time.Second*time.Duration(f.patrols))/time.Duration(f.patrols))
+		f.next = time.Now().Add(wait + min(interval, time.Second*time.Duration(f.repeats))/time.Duration(f.repeats))
 		f.mu.Unlock()
 		if !sleep(ctx, wait) {
 			return

@@ -71,7 +71,7 @@ func TestCamerasThatStartTogetherSpreadTheirLooks(t *testing.T) {
 		var cameras sync.WaitGroup
 		for range 8 {
 			cameras.Go(func() {
-				f.Patrol(ctx, func() time.Duration {
+				f.Repeat(ctx, func() time.Duration {
 					_, _ = f.Find(ctx, true, func() engine.Query {
 						times = append(times, time.Now())
 						return nothing()

@@ -141,8 +141,8 @@ func (c *camera) endFlush(s *stream, event gstc.Event) bool {
 	}
 	c.segment, c.fresh = gstc.Segment{}, true
 	s.pulse.restart()
-	if f := s.intake.follower.Load(); f != nil {
-		f.Flushed()
+	if d := s.intake.driver.Load(); d != nil {
+		d.Flushed()
 	}
 	ok := c.sink.ForwardEvent(event)
 	c.sink.CopyStickyEvents(c.src) // the flush may have discarded caps or tags on their way through

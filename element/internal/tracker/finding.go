@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"masktrack/element/internal/base"
-	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/meta"
 	"masktrack/engine"
 	"masktrack/engine/command"
+	"masktrack/internal/driver"
 )
 
 // upstream is the finder that reads what other elements have put on the buffers.
@@ -70,7 +70,7 @@ func (t *tracker) checkFinding(s trackSettings) error {
 }
 
 // finding is what a camera's next frame is looked at for. A follow that has been made malformed leaves the last in force.
-func (in *intake) finding(s trackSettings, pad padSettings, p pace) follow.Finding {
+func (in *intake) finding(s trackSettings, pad padSettings, p pace) driver.Finding {
 	if pad.follow != in.follow {
 		in.follow = pad.follow
 		if phrases, err := command.Phrases("follow", pad.follow); err != nil {
@@ -79,9 +79,9 @@ func (in *intake) finding(s trackSettings, pad padSettings, p pace) follow.Findi
 			in.phrases = phrases
 		}
 	}
-	f := follow.Finding{Follow: in.phrases, Confidence: float32(s.confidence), Interval: base.Millis(s.interval)}
+	f := driver.Finding{Follow: in.phrases, Confidence: float32(s.confidence), Interval: base.Millis(s.interval)}
 	if f.Upstream = in.run.finder == nil; !f.Upstream {
-		f.Finder = in.run.finder
+		f.Finder, f.Pacer = in.run.finder, in.run.finder
 	}
 	if len(f.Follow) > 0 {
 		in.run.seeded.Store(true) // an empty scene is no mistake
@@ -101,7 +101,7 @@ func detectionsOn(buffer gstc.Buffer) (detections []engine.Detection) {
 	return detections
 }
 
-// Warn implements follow.Host. That the slots have run out is said once for all cameras.
+// Warn implements driver.Host. That the slots have run out is said once for all cameras.
 func (in *intake) Warn(err error) {
 	switch t := in.tracker; {
 	case t.Settings().strict:

@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	"masktrack/element/internal/gstc"
+	"masktrack/internal/driver"
 )
-
-// maxHeld bounds a holdback, whatever the timestamps say. It is 10 s at 60 frames a second, with some events.
-const maxHeld = 640
 
 // A holdback is the frames that wait out the look-back, and the events among them. They are copies, so upstream's pool
 // need not be any larger for them. It belongs to the stream's goroutine.
@@ -52,7 +50,7 @@ func (s *stream) hold(ctx context.Context, it item) {
 	}
 	s.held.items, s.held.ctx = append(s.held.items, it), ctx
 	s.release(ctx, func(old item) bool {
-		return old.format == nil || len(s.held.items) > maxHeld || it.ticket != nil && old.ticket.Overtaken(it.ticket)
+		return old.format == nil || len(s.held.items) > driver.MaxHeld || it.ticket != nil && old.ticket.Overtaken(it.ticket)
 	})
 }
 

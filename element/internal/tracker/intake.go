@@ -9,14 +9,15 @@ import (
 	"time"
 
 	"masktrack/element/internal/dispatch"
-	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/internal/driver"
+	"masktrack/internal/scale"
 	"masktrack/overlay"
 )
 
-// An intake numbers and times one stream's frames, and hands them to its follower with their commands. In realtime mode
+// An intake numbers and times one stream's frames, and hands them to its driver with their commands. In realtime mode
 // that is done as they arrive, and otherwise as their turn comes.
 type intake struct {
 	tracker    *tracker
@@ -24,9 +25,10 @@ type intake struct {
 	properties *sinkPad
 	engine     atomic.Int32 // which of the run's it is on, counted from 1
 
-	follower atomic.Pointer[follow.Follower] // nil until the first frame, which fixes the camera's name
+	driver atomic.Pointer[driver.Camera] // nil until the first frame, which fixes the camera's name
 
-	previous follow.Frame
+	store    scale.Store
+	previous driver.Frame
 	next     int64  // the next frame's number
 	follow   string // the property, as last read
 	phrases  []string
@@ -38,8 +40,8 @@ type intake struct {
 }
 
 // admit takes in a buffer's picture, which is not needed afterwards.
-func (in *intake) admit(it item) (*follow.Ticket, error) {
-	f, err := in.open()
+func (in *intake) admit(it item) (*driver.Ticket, error) {
+	d, err := in.open()
 	if err != nil {
 		return nil, err
 	}
@@ -47,29 +49,24 @@ func (in *intake) admit(it item) (*follow.Ticket, error) {
 	if in.run.finder == nil {
 		frame.Detections = detectionsOn(it.buffer)
 	}
-	var ticket *follow.Ticket
 	err = it.format.Read(it.buffer, func(pic overlay.Picture) error {
-		frame.Source = it.format.Source(pic)
-		ticket = f.Admit(frame, in.following(it.pace))
+		frame.Picture = in.store.Keep(it.format.Source(pic))
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("camera %q, frame %d: %w", in.name, frame.Number, err)
 	}
 	in.next++
-
-	var commands []command.Command
-	var refusals []command.Event
-	if !f.Crowded() {
-		commands, refusals = in.place.Due(frame.Number, frame.PTS)
-	}
-	in.tracker.announce(append(refusals, f.Offer(ticket, commands)...))
-	return ticket, nil
+	return d.Submit(frame, in.following(it.pace), func() []command.Command {
+		commands, refusals := in.place.Due(frame.Number, frame.PTS)
+		in.tracker.announce(refusals)
+		return commands
+	}), nil
 }
 
 // describe says when a buffer is from.
-func (in *intake) describe(it item) follow.Frame {
-	frame := follow.Frame{
+func (in *intake) describe(it item) driver.Frame {
+	frame := driver.Frame{
 		Number: in.next, PTS: mask.NoPTS, Running: it.segment.RunningTime(it.buffer),
 		Arrived: it.arrived, UTC: it.captured, Fresh: it.fresh,
 	}
@@ -84,7 +81,7 @@ func (in *intake) describe(it item) follow.Frame {
 }
 
 // interval is the time between two frames. Timestamps may jump or be missing, so in realtime the arrivals count.
-func interval(previous, frame follow.Frame, it item) time.Duration {
+func interval(previous, frame driver.Frame, it item) time.Duration {
 	const longest, usual = time.Minute, 40 * time.Millisecond
 	step := (frame.PTS - previous.PTS).Abs() // a video may be played backwards
 	switch {
@@ -100,25 +97,25 @@ func interval(previous, frame follow.Frame, it item) time.Duration {
 
 var errClosed = errors.New("the camera has stopped")
 
-func (in *intake) open() (*follow.Follower, error) {
+func (in *intake) open() (*driver.Camera, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.closed {
 		return nil, errClosed
-	} else if f := in.follower.Load(); f != nil {
-		return f, nil
+	} else if d := in.driver.Load(); d != nil {
+		return d, nil
 	}
 	if in.run = in.tracker.run.Load(); in.run == nil {
 		return nil, errClosed
 	}
 	var err error
-	recall := func(c command.Command) error { return in.follower.Load().Recall(c) }
+	recall := func(c command.Command) error { return in.driver.Load().Recall(c) }
 	if in.name, err = in.place.Begin(recall); err != nil {
 		return nil, err
 	}
 	in.run.sawFrame.Store(true)
-	in.follower.Store(follow.Start(in.name, in))
-	return in.follower.Load(), nil
+	in.driver.Store(driver.Start(in.name, in))
+	return in.driver.Load(), nil
 }
 
 // close gives the camera's object slots back to the engine. It does not wait.
@@ -126,13 +123,13 @@ func (in *intake) close() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.closed = true
-	if f := in.follower.Load(); f != nil {
-		f.Close()
+	if d := in.driver.Load(); d != nil {
+		d.Close()
 	}
 }
 
-// Open implements follow.Host.
-func (in *intake) Open(ctx context.Context) (follow.Model, error) {
+// Open implements driver.Host.
+func (in *intake) Open(ctx context.Context) (driver.Model, error) {
 	if err := in.run.await(ctx); err != nil {
 		return nil, err
 	}
@@ -142,8 +139,8 @@ func (in *intake) Open(ctx context.Context) (follow.Model, error) {
 	return camera, nil
 }
 
-// Announce implements follow.Host.
+// Announce implements driver.Host.
 func (in *intake) Announce(events []command.Event) { in.tracker.announce(events) }
 
-// Fail implements follow.Host.
+// Fail implements driver.Host.
 func (in *intake) Fail(err error) { in.tracker.fail(err) }

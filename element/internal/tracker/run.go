@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 
 	"masktrack/element/internal/fleet"
-	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/engine/command"
+	"masktrack/internal/driver"
 )
 
 // A run is what lasts from READY to PAUSED until the way back.
@@ -140,7 +140,7 @@ func (r *run) isLoaded() bool {
 
 // fail posts the error that has stopped a camera, unless it is only the effect of one that has been posted.
 func (t *tracker) fail(err error) {
-	if !errors.Is(err, errNotLoaded) && !errors.Is(err, follow.ErrStopped) {
+	if !errors.Is(err, errNotLoaded) && !errors.Is(err, driver.ErrStopped) {
 		t.element.Error(gstc.CauseFailed, err.Error())
 	}
 }

@@ -6,10 +6,10 @@ import (
 
 	"masktrack/element/internal/base"
 	"masktrack/element/internal/dispatch"
-	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/meta"
 	"masktrack/engine"
+	"masktrack/internal/driver"
 )
 
 // trackSettings are the properties of the masktrack element.
@@ -99,9 +99,9 @@ func (s trackSettings) isRealtime(live bool) bool {
 }
 
 // following is how a camera's next frame is followed.
-func (in *intake) following(p pace) follow.Settings {
+func (in *intake) following(p pace) driver.Settings {
 	r, s, pad := in.run, in.tracker.Settings(), in.properties.Settings()
-	return follow.Settings{
+	return driver.Settings{
 		Finding: in.finding(s, pad, p),
 		Options: engine.Options{
 			Lasting: p.realtime, DropAfter: base.Millis(s.dropAfter), Priority: float64(pad.priority),

@@ -9,11 +9,11 @@ import (
 // shown returns the result of the frame that is on show downstream, if one has left.
 func (c *camera) shown() (mask.Frame, bool) {
 	s := c.stream.Load()
-	if s == nil || s.intake.follower.Load() == nil {
+	if s == nil || s.intake.driver.Load() == nil {
 		return mask.Frame{}, false
 	}
 	// Behind a compositor, stream time would be on another timeline. Running time is the same everywhere.
-	return s.intake.follower.Load().Shown(c.src.RunningTimeOnShow())
+	return s.intake.driver.Load().Shown(c.src.RunningTimeOnShow())
 }
 
 // navigate gives the camera the command that a navigation event completes, if any.

@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"masktrack/element/internal/follow"
 	"masktrack/engine"
 	"masktrack/engine/command"
+	"masktrack/internal/driver"
 )
 
 // statsSpan is the least time that rates and means cover, once there has been so much. The most is twice that.
@@ -21,7 +21,7 @@ type monitor struct {
 
 type sample struct {
 	at      time.Time
-	cameras map[*stream]follow.Counts
+	cameras map[*stream]driver.Counts
 	engines []engine.Stats
 }
 
@@ -46,7 +46,7 @@ func (m *monitor) isDue(now time.Time) bool {
 // Report is the value of the stats property and event.
 func (t *tracker) Report() command.Report {
 	report := command.Report{Cameras: []command.CameraReport{}, Engines: []command.EngineReport{}}
-	r, now := t.run.Load(), sample{at: time.Now(), cameras: map[*stream]follow.Counts{}}
+	r, now := t.run.Load(), sample{at: time.Now(), cameras: map[*stream]driver.Counts{}}
 	if r == nil {
 		return report
 	}
@@ -81,16 +81,16 @@ func (t *tracker) Report() command.Report {
 	return report
 }
 
-func (s *stream) status() (line command.CameraReport, counts follow.Counts) {
+func (s *stream) status() (line command.CameraReport, counts driver.Counts) {
 	line = command.CameraReport{
 		Camera: s.place.Name(), State: s.pulse.state(), Realtime: s.realtime.Load(),
 		Engine: int(s.intake.engine.Load()) - 1, Objects: []command.ObjectReport{},
 	}
-	f := s.intake.follower.Load()
-	if f == nil {
+	d := s.intake.driver.Load()
+	if d == nil {
 		return line, counts
 	}
-	counts, objects := f.Status()
+	counts, objects := d.Status()
 	for _, o := range objects {
 		line.Objects = append(line.Objects, command.ObjectReport{ID: o.ID, Name: o.Name, Visible: o.Mask != nil})
 	}
@@ -98,7 +98,7 @@ func (s *stream) status() (line command.CameraReport, counts follow.Counts) {
 	return line, counts
 }
 
-func measure(line *command.CameraReport, now, then follow.Counts, span time.Duration) {
+func measure(line *command.CameraReport, now, then driver.Counts, span time.Duration) {
 	line.InputRate = ratio(float64(now.Frames-then.Frames), span.Seconds())
 	line.TrackedRate = ratio(float64(now.Tracked-then.Tracked), span.Seconds())
 	line.SkippedRate = ratio(float64(now.Skipped-then.Skipped), span.Seconds())

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"masktrack/element/internal/dispatch"
-	"masktrack/element/internal/follow"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/lane"
 	"masktrack/element/internal/meta"
+	"masktrack/internal/driver"
 )
 
 // An item is a buffer, with what is needed to read it, or else an event.
@@ -24,7 +24,7 @@ type item struct {
 	pace              pace
 	fresh             bool
 	arrived, captured time.Time
-	ticket            *follow.Ticket // once it has been taken in
+	ticket            *driver.Ticket // once it has been taken in
 
 	event gstc.Event
 }
@@ -79,8 +79,8 @@ func startStream(c *camera) *stream {
 		s.lane.Consume(s.handle)
 		s.held.discard()
 		s.intake.close()
-		if f := s.intake.follower.Load(); f != nil {
-			<-f.Done()
+		if d := s.intake.driver.Load(); d != nil {
+			<-d.Done()
 		}
 	}()
 	return s
@@ -213,8 +213,8 @@ func (s *stream) forward(ctx context.Context, event gstc.Event) {
 			event.Unref()
 			return
 		}
-		if f := s.intake.follower.Load(); f != nil {
-			f.Rest(ctx, dispatch.ErrEnded)
+		if d := s.intake.driver.Load(); d != nil {
+			d.Rest(ctx, dispatch.ErrEnded)
 		}
 		s.end()
 	}
