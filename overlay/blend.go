@@ -72,21 +72,21 @@ func blend8(samples []byte, step int, value uint32, w weight) {
 	}
 }
 
-// blend10 blends the high ten bits of little-endian uint16s that lie step bytes apart.
-func blend10(samples []byte, step int, value uint32, w weight) {
+// blend10 blends the ten bits above the padding of little-endian uint16s that lie step bytes apart.
+func blend10(samples []byte, step, padding int, value uint32, w weight) {
 	m, i := newMixer(value, w, 10, everyFourthByte), 0
 	if step == 2 || step == 4 {
 		for ; i+8 <= len(samples); i += 8 {
 			word := samples[i : i+8 : i+8]
-			mixed := m.mix(bits.RotateLeft64(binary.LittleEndian.Uint64(word), -widePadding))
+			mixed := m.mix(bits.RotateLeft64(binary.LittleEndian.Uint64(word), -padding))
 			if step == 2 {
 				mixed = bits.RotateLeft64(m.mix(bits.RotateLeft64(mixed, -16)), 16)
 			}
-			binary.LittleEndian.PutUint64(word, bits.RotateLeft64(mixed, widePadding))
+			binary.LittleEndian.PutUint64(word, bits.RotateLeft64(mixed, padding))
 		}
 	}
 	for ; i < len(samples); i += step {
-		old := binary.LittleEndian.Uint16(samples[i:]) >> widePadding
-		binary.LittleEndian.PutUint16(samples[i:], uint16(m.mix(uint64(old))<<widePadding))
+		old := binary.LittleEndian.Uint16(samples[i:]) >> padding
+		binary.LittleEndian.PutUint16(samples[i:], uint16(m.mix(uint64(old))<<padding))
 	}
 }

@@ -85,7 +85,7 @@ func TestHideCoversEverySampleWithinTheMarginInEveryFormat(t *testing.T) {
 // Two pictures with the same cell means come out the same, so nothing finer can be got back, at any size of object.
 func TestHideKeepsOnlyTheMeansOfAFewCells(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for _, format := range []string{"I420", "NV12", "P010_10LE", "UYVY", "RGB", "xBGR"} {
+	for _, format := range []string{"I420", "NV12", "P010_10LE", "I420_10LE", "I422_10LE", "Y444_10LE", "UYVY", "RGB", "xBGR"} {
 		for length, cell := range map[int]int{1: 8, 48: 8, 49: 12, 100: 24, 192: 32} {
 			for _, cover := range []Cover{Blur, Pixelate} {
 				a, _ := newPicture(format, 192, 96)

@@ -114,8 +114,8 @@ func TestDrawAgreesWithSlowDrawingInEveryFormat(t *testing.T) {
 			want, wantMemory := newPicture(format, width, height)
 			for i := range gotMemory {
 				gotMemory[i] = byte(random.Uint32())
-				if got.Depth == 10 && i%2 == 0 {
-					gotMemory[i] &= 0xc0
+				if got.Depth == 10 {
+					gotMemory[i] &= byte(uint16(maxWide) << got.Padding() >> (i % 2 * 8))
 				}
 			}
 			copy(wantMemory, gotMemory)

@@ -12,7 +12,8 @@ type Picture struct {
 	Width, Height int
 	Components    []Component // R, G, B; or Y, U, V; or Y alone
 	YUV           bool        // also true for grey
-	Depth         int         // 8, or 10 in the high bits of a little-endian uint16
+	Depth         int         // 8, or 10 in a little-endian uint16
+	LowBits       bool        // 10 bits are the uint16's low ones, as in I420_10LE, and not its high ones, as in P010
 	Kr, Kb        float64     // the YUV matrix; BT.601 when both are 0
 	FullRange     bool        // of YUV; RGB is always full range
 }
@@ -22,6 +23,14 @@ type Component struct {
 	Pix            []byte // starts at the first sample
 	Stride, Step   int    // the bytes between rows, and between samples
 	ShiftX, ShiftY uint   // subsampling: 1 when there is a sample for every second pixel
+}
+
+// Padding is how many unused bits lie below each sample.
+func (p *Picture) Padding() int {
+	if p.Depth <= 8 || p.LowBits {
+		return 0
+	}
+	return 16 - p.Depth
 }
 
 func (p *Picture) bounds() image.Rectangle { return image.Rect(0, 0, p.Width, p.Height) }
@@ -43,7 +52,7 @@ func (p *Picture) blendSpan(y int, s span, ink ink, w weight) {
 		}
 		row := c.Pix[y>>c.ShiftY*c.Stride:]
 		if p.Depth > 8 {
-			blend10(row[first*c.Step:(end-1)*c.Step+2], c.Step, ink[i], w)
+			blend10(row[first*c.Step:(end-1)*c.Step+2], c.Step, p.Padding(), ink[i], w)
 		} else {
 			blend8(row[first*c.Step:(end-1)*c.Step+1], c.Step, ink[i], w)
 		}

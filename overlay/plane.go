@@ -6,13 +6,14 @@ import "encoding/binary"
 type plane struct {
 	Component
 	width, height int
-	wide          bool // samples are the high ten bits of a uint16
+	wide          bool // samples are ten bits of a uint16,
+	padding       int  // above so many others
 }
 
-const widePadding = 6
+const maxWide = 1<<10 - 1
 
 func planeOf(pic *Picture, c Component) plane {
-	return plane{c, shiftUp(pic.Width, c.ShiftX), shiftUp(pic.Height, c.ShiftY), pic.Depth > 8}
+	return plane{c, shiftUp(pic.Width, c.ShiftX), shiftUp(pic.Height, c.ShiftY), pic.Depth > 8, pic.Padding()}
 }
 
 // bytes returns the memory from the first sample of a span of row y to its last.
@@ -30,7 +31,7 @@ func (p *plane) sum(y int, s span) int64 {
 	i := 0
 	if p.wide {
 		for ; i < len(samples); i += step {
-			sum += uint64(binary.LittleEndian.Uint16(samples[i:]) >> widePadding)
+			sum += uint64(binary.LittleEndian.Uint16(samples[i:]) >> p.padding & maxWide)
 		}
 		return int64(sum)
 	}
@@ -51,7 +52,7 @@ func (p *plane) sum(y int, s span) int64 {
 
 func (p *plane) set(y int, s span, value uint32) {
 	if p.wide {
-		blend10(p.bytes(y, s), p.Step, value, opaque)
+		blend10(p.bytes(y, s), p.Step, p.padding, value, opaque)
 	} else {
 		blend8(p.bytes(y, s), p.Step, value, opaque)
 	}
@@ -64,7 +65,7 @@ func (p *plane) curve(y int, s span, first, slope, bend float64) {
 	samples, step := p.bytes(y, s), uint(p.Step)
 	if p.wide {
 		for i := uint(0); i+1 < uint(len(samples)); i += step {
-			binary.LittleEndian.PutUint16(samples[i:], uint16(v>>point)<<widePadding)
+			binary.LittleEndian.PutUint16(samples[i:], uint16(v>>point)<<p.padding)
 			v, dv = v+dv, dv+ddv
 		}
 		return

@@ -18,6 +18,7 @@ import (
 // Formats are the pixel formats that Picture can describe.
 var Formats = []string{
 	"I420", "YV12", "NV12", "NV21", "P010_10LE", "Y42B", "Y444", "YUY2", "UYVY",
+	"I420_10LE", "I422_10LE", "Y444_10LE",
 	"RGB", "BGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGBA", "BGRA", "ARGB", "ABGR", "GRAY8",
 }
 
@@ -39,7 +40,7 @@ func Picture(videoFrame unsafe.Pointer) overlay.Picture {
 	var kr, kb C.gdouble // left at 0, which means BT.601, when the caps give no matrix
 	C.gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &kr, &kb)
 	pic := overlay.Picture{
-		Width: int(info.width), Height: int(info.height), Depth: int(layout.depth[0]),
+		Width: int(info.width), Height: int(info.height), Depth: int(layout.depth[0]), LowBits: layout.shift[0] == 0,
 		YUV: layout.flags&C.GST_VIDEO_FORMAT_FLAG_RGB == 0, Kr: float64(kr), Kb: float64(kb),
 		FullRange: info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,
 	}

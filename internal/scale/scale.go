@@ -27,8 +27,8 @@ type Scaler struct {
 
 // A channel scales one component.
 type channel struct {
-	overlay.Component      // only during Scale
-	wide              bool // its samples have two bytes
+	overlay.Component         // only during Scale
+	lowByte           float32 // what the first of a sample's two bytes weighs, on the scale of 8 bits; 0 if it has one
 	across, down      filter
 
 	terms   []term
@@ -65,7 +65,9 @@ func (s *Scaler) scaleWith(path func([]byte, image.Point, []channel, matrix), ds
 			return fmt.Errorf("%d bytes with a stride of %d cannot hold a component of %dx%d", len(c.Pix), c.Stride, src.Width, src.Height)
 		}
 		ch := &channels[i]
-		ch.Component, ch.wide = c, src.Depth > 8
+		if ch.Component, ch.lowByte = c, 0; src.Depth > 8 {
+			ch.lowByte = 1 / float32(int(1)<<(src.Padding()+src.Depth-8))
+		}
 		ch.across.fit(axis{src.Width, region.Min.X, region.Max.X, size.X, c.ShiftX, src.CositedX})
 		ch.down.fit(axis{src.Height, region.Min.Y, region.Max.Y, size.Y, c.ShiftY, src.CositedY})
 	}
@@ -82,8 +84,8 @@ func (ch *channel) appendTerms(terms []term, y int) []term {
 	for i := 0; i < len(weights); i++ {
 		row := (ch.down.origin+first+i)*ch.Stride + ch.across.origin*ch.Step
 		switch {
-		case ch.wide: // little-endian
-			terms = append(terms, term{row, row + 1, weights[i] / 256, weights[i]})
+		case ch.lowByte != 0: // little-endian
+			terms = append(terms, term{row, row + 1, weights[i] * ch.lowByte, weights[i] * ch.lowByte * 256})
 		case i+1 < len(weights):
 			terms = append(terms, term{row, row + ch.Stride, weights[i], weights[i+1]})
 			i++

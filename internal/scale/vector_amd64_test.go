@@ -38,7 +38,7 @@ func TestTheVectorPathGivesThePlainPathsBytesAndKeepsToItsMemory(t *testing.T) {
 	side := func() int { return 1 + random.IntN(1<<(1+random.IntN(7))) }
 	var plain, vector Scaler
 	for n := range 1500 {
-		pic := overlay.Picture{Width: side(), Height: side(), Depth: 8 + 2*(n%5/4), YUV: n%3 > 0, FullRange: n%2 == 0}
+		pic := overlay.Picture{Width: side(), Height: side(), Depth: 8 + 2*(n%5/4), YUV: n%3 > 0, FullRange: n%2 == 0, LowBits: n%11 < 5}
 		count, sample := 3, (pic.Depth+7)/8
 		if pic.YUV && n%7 == 0 {
 			count = 1
