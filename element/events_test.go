@@ -107,3 +107,35 @@ func TestEventsStartAgainAfterASeekFromTheEnd(t *testing.T) {
 		t.Errorf("events = %v, want %s", types, want)
 	}
 }
+
+func TestTheEventsFileKeepsAllWhenACameraStartsAgain(t *testing.T) {
+	for name, between := range map[string]string{
+		"direct":     "",
+		"slow queue": "queue ! identity sleep-time=100000 !",
+		"tee":        "tee name=both ! queue ! fakesink both. ! queue !",
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "events.jsonl")
+			p := launch(t, "%s ! TRACK %s ! fakesink name=video m.events ! %s filesink location=%q", clip(t, 9), seedBox, between, path)
+			var ends tape[string]
+			p.Element("m").Pad("events").OnDownstreamEvent(func(name string) {
+				if name == "eos" {
+					ends.add(name)
+				}
+			})
+			p.Start(gsttest.Playing)
+			p.Await("the events to end", func() bool { return ends.len() > 0 })
+			p.Seek(0)
+			p.Element("m").Emit("command", `{"op":"drop","name":"nobody","request":"again"}`)
+			p.Await("the events to end again", func() bool { return ends.len() > 1 })
+			p.Await("the file to have the second ready", func() bool {
+				written, _ := os.ReadFile(path)
+				return strings.Count(string(written), `"ready"`) == 2
+			})
+			written, _ := os.ReadFile(path)
+			first, _, _ := strings.Cut(string(written), "\n")
+			wantText(t, first, `"ready"`)
+			wantText(t, string(written), `"reply"`, `"appeared"`)
+		})
+	}
+}

@@ -59,12 +59,6 @@ func NewGap() Event { return Event{C.gst_event_new_gap(0, 0)} }
 // NewEOS returns an end-of-stream event.
 func NewEOS() Event { return Event{C.gst_event_new_eos()} }
 
-// NewFlushStart returns a flush-start event.
-func NewFlushStart() Event { return Event{C.gst_event_new_flush_start()} }
-
-// NewFlushStop returns a flush-stop event that leaves the running time alone.
-func NewFlushStop() Event { return Event{C.gst_event_new_flush_stop(C.FALSE)} }
-
 // Type returns the event's type.
 func (e Event) Type() EventType { return EventType(e.p._type) }
 

@@ -19,7 +19,12 @@ void gstc_pad_join (GstPad *pad, GstPad *partner, gboolean proxy);
 gboolean gstc_pad_seeks_in_bytes (GstPad *pad);
 void gstc_pad_copy_sticky_events (GstPad *from, GstPad *to);
 
+/* restart.c */
+void gstc_pad_restart (GstPad *src);
+
 /* sinks.c */
+typedef void (*GstcSinkFunc) (GstElement *sink, GstPad *pad, gpointer data);
+void gstc_pad_visit_sinks (GstPad *src, GstcSinkFunc call, gpointer data);
 void gstc_pad_preroll_sinks (GstPad *src);
 GstClockTime gstc_pad_running_time_on_show (GstPad *src);
 

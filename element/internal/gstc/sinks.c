@@ -3,7 +3,7 @@
 /* What to do with each sink downstream of a pad. */
 typedef struct
 {
-  void (*call) (GstElement *sink, GstPad *pad, gpointer data);
+  GstcSinkFunc call;
   gpointer data;
 } Visit;
 
@@ -21,6 +21,12 @@ visit_sinks (GstPad *src, gpointer data)
   else
     gst_pad_forward (peer, visit_sinks, visit);
   return FALSE;                 /* go on to the other branches */
+}
+
+void
+gstc_pad_visit_sinks (GstPad *src, GstcSinkFunc call, gpointer data)
+{
+  visit_sinks (src, &(Visit) { call, data });
 }
 
 /* The earliest running time that a sink has reached: of those that take raw video, and of the others. */
@@ -54,7 +60,7 @@ gstc_pad_running_time_on_show (GstPad *src)
 {
   Reached reached = { GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
 
-  visit_sinks (src, &(Visit) { ask_sink, &reached });
+  gstc_pad_visit_sinks (src, ask_sink, &reached);
   return GST_CLOCK_TIME_IS_VALID (reached.video) ? reached.video : reached.other;
 }
 
@@ -89,5 +95,5 @@ preroll_sink (GstElement *sink, GstPad *pad, gpointer unused)
 void
 gstc_pad_preroll_sinks (GstPad *src)
 {
-  visit_sinks (src, &(Visit) { preroll_sink });
+  gstc_pad_visit_sinks (src, preroll_sink, NULL);
 }

@@ -115,18 +115,17 @@ func (s *stream) send(ctx context.Context, post lane.Post) {
 	case lane.Gap:
 		s.pad.PushEvent(gstc.NewGap())
 	case lane.End:
+		s.pad.AwaitQueues() // or a restart would flush the last lines out of them
 		s.pad.PushEvent(gstc.NewEOS())
 		s.ended.Store(true)
 	}
 }
 
-// rearm flushes a stream that has ended, since only that makes its sink listen again.
 func (s *stream) rearm() {
 	s.rearming.Lock()
 	defer s.rearming.Unlock()
 	if s.ended.Swap(false) {
-		s.pad.PushEvent(gstc.NewFlushStart())
-		s.pad.PushEvent(gstc.NewFlushStop())
+		s.pad.Restart()
 	}
 }
 
