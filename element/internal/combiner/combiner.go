@@ -141,6 +141,11 @@ func (c *combiner) event(event gstc.Event) bool {
 			c.Element.Error(gstc.CauseFormat, err.Error())
 			return false
 		}
+	case gstc.EventTag:
+		if err := c.Sink.CheckUpright(event); err != nil {
+			c.Element.Error(gstc.CauseFormat, err.Error())
+			c.video.failed = true
+		}
 	case gstc.EventSegment:
 		c.video.segment = event.Segment()
 		c.remote.begin()

@@ -22,6 +22,7 @@ type videoState struct {
 	segment gstc.Segment
 	last    match.Frame
 	origin  time.Duration // the first stream time
+	failed  bool          // an error has been posted, and no frame may pass
 
 	stalled   bool          // a frame has waited in vain,
 	stalledOn *match.Line   // and this was the newest line then
@@ -71,6 +72,10 @@ func since(origin *time.Duration, t time.Duration) time.Duration {
 
 func (c *combiner) chain(buffer gstc.Buffer) gstc.Flow {
 	v, settings, ctx := &c.video, c.Settings(), c.flow()
+	if v.failed {
+		buffer.Unref()
+		return gstc.FlowError
+	}
 	if v.format == nil {
 		buffer.Unref()
 		return gstc.FlowNotNegotiated

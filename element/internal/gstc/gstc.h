@@ -13,6 +13,9 @@ GValue *gstc_thread_value (GType type);
 void gstc_post_text (GstElement *element, const gchar *name, const gchar *field, const gchar *text);
 void gstc_await_state_change (GstElement *element);
 
+/* orientation.c */
+gboolean gstc_pad_is_turned_upstream (GstPad *sink);
+
 /* pad.c */
 void gstc_pad_handle (GstPad *pad, uintptr_t handle);
 void gstc_pad_join (GstPad *pad, GstPad *partner, gboolean proxy);

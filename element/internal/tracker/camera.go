@@ -116,6 +116,11 @@ func (c *camera) sinkEvent(event gstc.Event) bool {
 		s.pulse.ended.Store(true)
 	case gstc.EventSegment:
 		c.segment = event.Segment()
+	case gstc.EventTag:
+		if err := c.sink.CheckUpright(event); err != nil {
+			c.tracker.element.Error(gstc.CauseFormat, err.Error())
+			s.failed.Store(true)
+		}
 	case gstc.EventCaps:
 		var err error
 		if c.format, err = event.Format(); err != nil {
