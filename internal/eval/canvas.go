@@ -17,7 +17,6 @@ type canvas struct {
 	size   image.Point
 	clip   image.Rectangle
 	pixels *image.YCbCr // made when first needed
-	scaler scale.Scaler
 }
 
 // newCanvas places a clip. An empty size means the clip's own.
@@ -33,19 +32,19 @@ func newCanvas(size, clip image.Point) (*canvas, error) {
 }
 
 // load decodes a frame. The picture lasts until the next call.
-func (c *canvas) load(path string) (scale.Picture, error) {
+func (c *canvas) load(path string) (scale.Source, error) {
 	img, err := decodeFile(path, jpeg.Decode)
 	if err != nil {
-		return scale.Picture{}, err
+		return scale.Source{}, err
 	}
 	if err := c.check(path, img.Bounds().Size()); err != nil {
-		return scale.Picture{}, err
+		return scale.Source{}, err
 	}
 	frame := asYCbCr(img)
 	if c.size != c.clip.Size() {
 		frame = c.paste(frame)
 	}
-	return scale.Picture{Source: scale.YCbCr(frame), Scaler: &c.scaler}, nil
+	return scale.YCbCr(frame), nil
 }
 
 // check refuses a file that is not of the clip's size.

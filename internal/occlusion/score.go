@@ -21,11 +21,10 @@ type Score struct {
 // Play seeds the object by its mask, and tracks it to the clip's end.
 func (c *Clip) Play(ctx context.Context, camera *engine.Camera) (s Score, err error) {
 	const inTheOpen = out - side/pace + 1 // frames
-	var scaler scale.Scaler
 	for n := range c.Len() {
 		picture, truth := c.Frame(n)
 		f := engine.Frame{Number: int64(n), PTS: mask.NoPTS, Width: picture.Rect.Dx(), Height: picture.Rect.Dy()}
-		f.Picture = scale.Picture{Source: source(picture), Scaler: &scaler}
+		f.Picture = source(picture)
 		if n == 0 {
 			f.Commands = []command.Command{{Op: command.Seed, Mask: new(truth.RLE(f.Width, f.Height))}}
 		}

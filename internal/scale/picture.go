@@ -2,19 +2,19 @@ package scale
 
 import (
 	"image"
+	"sync"
 
 	"masktrack/overlay"
 )
 
-// A Picture is a Source as the engine takes it. A camera's pictures should share one Scaler.
-type Picture struct {
-	Source Source
-	Scaler *Scaler
-}
+// scalers lets any goroutine scale, while cameras that are idle keep no working memory.
+var scalers = sync.Pool{New: func() any { return new(Scaler) }}
 
-// Scale implements engine.Picture.
-func (p Picture) Scale(dst []byte, width, height int, region image.Rectangle) error {
-	return p.Scaler.Scale(dst, image.Pt(width, height), p.Source, region)
+// Scale makes a Source an engine.Picture. It is safe for concurrent use.
+func (s Source) Scale(dst []byte, width, height int, region image.Rectangle) error {
+	scaler := scalers.Get().(*Scaler)
+	defer scalers.Put(scaler)
+	return scaler.Scale(dst, image.Pt(width, height), s, region)
 }
 
 // subsampling is how far each ratio shifts x and y to reach a chroma sample.

@@ -27,7 +27,6 @@ type intake struct {
 
 	driver atomic.Pointer[driver.Camera] // nil until the first frame, which fixes the camera's name
 
-	store    scale.Store
 	previous driver.Frame
 	next     int64  // the next frame's number
 	follow   string // the property, as last read
@@ -50,7 +49,7 @@ func (in *intake) admit(it item) (*driver.Ticket, error) {
 		frame.Detections = detectionsOn(it.buffer)
 	}
 	err = it.format.Read(it.buffer, func(pic overlay.Picture) error {
-		frame.Picture = in.store.Keep(it.format.Source(pic))
+		frame.Picture = scale.Store(it.format.Source(pic))
 		return nil
 	})
 	if err != nil {

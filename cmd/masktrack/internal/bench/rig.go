@@ -11,7 +11,6 @@ import (
 	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
-	"masktrack/internal/scale"
 )
 
 // A rig is a load's cameras.
@@ -19,14 +18,13 @@ type rig struct {
 	load     Load
 	scene    *scene
 	cameras  []*engine.Camera
-	scalers  []scale.Scaler
 	progress func(done, total int) // of the first camera
 }
 
 func newRig(e *engine.Engine, load Load, progress func(done, total int)) *rig {
 	r := &rig{
 		load: load, scene: newScene(load.Objects, cmp.Or(load.ObjectSize, Large)),
-		scalers: make([]scale.Scaler, load.Cameras), progress: progress,
+		progress: progress,
 	}
 	for i := range load.Cameras {
 		r.cameras = append(r.cameras, e.NewCamera(fmt.Sprint(i)))
@@ -42,7 +40,7 @@ func (r *rig) play(ctx context.Context, start, end int, keep func(camera int, f 
 	for i, camera := range r.cameras {
 		wg.Go(func() {
 			for n := start; n < end && errs[i] == nil; n++ {
-				frame := r.scene.frame(i, n, &r.scalers[i])
+				frame := r.scene.frame(i, n)
 				began := time.Now()
 				result, err := camera.Track(ctx, frame)
 				if keep != nil {

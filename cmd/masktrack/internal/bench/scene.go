@@ -49,8 +49,8 @@ func newScene(objects int, size image.Point) *scene {
 }
 
 // frame is a camera's frame, with a seed for every object on its first.
-func (s *scene) frame(camera, n int, scaler *scale.Scaler) engine.Frame {
-	picture := scale.Picture{Source: scale.NV12(s.frames[(camera+n)%cycle], width, height), Scaler: scaler}
+func (s *scene) frame(camera, n int) engine.Frame {
+	picture := scale.NV12(s.frames[(camera+n)%cycle], width, height)
 	f := engine.Frame{Number: int64(n), PTS: mask.NoPTS, Width: width, Height: height, Picture: picture}
 	if n > 0 {
 		return f

@@ -3,12 +3,10 @@ package bench
 import (
 	"image"
 	"testing"
-
-	"masktrack/internal/scale"
 )
 
 func TestASeedFramesItsObject(t *testing.T) {
-	f := newScene(1, Small).frame(5, 0, new(scale.Scaler))
+	f := newScene(1, Small).frame(5, 0)
 	b := f.Commands[0].Box
 	box := image.Rect(int(b[0]), int(b[1]), int(b[2]), int(b[3]))
 	if box.Size() != Small {

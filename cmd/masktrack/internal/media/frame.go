@@ -80,7 +80,7 @@ func (f *Frame) Buffer() unsafe.Pointer { return unsafe.Pointer(f.buffer) }
 // Image returns the picture stretched to a size.
 func (f *Frame) Image(size image.Point) (*image.RGBA, error) {
 	rgb := make([]byte, 3*size.X*size.Y)
-	if err := new(scale.Scaler).Scale(rgb, size, f.Source, image.Rectangle{Max: f.Size()}); err != nil {
+	if err := f.Scale(rgb, size.X, size.Y, image.Rectangle{Max: f.Size()}); err != nil {
 		return nil, err
 	}
 	img := image.NewRGBA(image.Rectangle{Max: size})
