@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"masktrack/engine"
 	"masktrack/engine/mask"
 	"masktrack/internal/cliptest"
 )
@@ -161,6 +162,20 @@ func TestTrackSkipsOnlyWhatIsFinishedAndUnchanged(t *testing.T) {
 	again()
 	must(t, os.Remove("tracks/clip.csv"))
 	again()
+}
+
+// The records are as commit 7f44b8a wrote them.
+func TestTrackKnowsWhatAnEarlierReleaseHasFinished(t *testing.T) {
+	d := deskWith(t, engine.DefaultModel)
+	must(t, os.Chtimes(cliptest.Write(t, "walk/0.jpg", make([]byte, 72185)), time.Time{}, time.Unix(1700000000, 0)))
+	for sum, options := range map[string][]string{
+		"e5a4e59e4890e09ca4d2442ca8b140ec50e44364376848d9dbd9871bc2446eae": {"--seeds=a:10,10,90,90", "--fill-holes=9"},
+		"d7ef1c9857434fe186521054461c5b7e7b03d9e3c6c238a77b759bbbfb7af414": {"--follow=swan"},
+	} {
+		cliptest.Write(t, "tracks/walk.jsonl", nil)
+		cliptest.Write(t, "tracks/.masktrack/walk.json", fmt.Appendf(nil, `{"input":"\"../walk\"","files":{"walk.jsonl":%q}}`, sum))
+		d.track(0, "1 already done", append(options, "walk", "--input-size=256")...)
+	}
 }
 
 func TestTrackResumesAfterASignal(t *testing.T) {

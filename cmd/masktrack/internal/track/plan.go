@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
@@ -111,8 +112,16 @@ func mostObjects(commands []command.Command) (n int) {
 // takeFingerprint sums up all that decides a job's results. The device, which changes only their rounding, is left out.
 func (j *job) takeFingerprint() (string, error) {
 	hash, e := sha256.New(), j.Engine
+	options := struct { // as folders hold them: an option that is added must leave the sum alone while it is not given
+		Lasting   bool
+		DropAfter time.Duration
+		Hold      time.Duration
+		FillHoles int
+		NoOverlap bool
+		Priority  float64
+	}{Hold: j.Camera.Hold, FillHoles: j.Camera.FillHoles, NoOverlap: j.Camera.NoOverlap}
 	err := json.NewEncoder(hash).Encode([]any{
-		version.Number, e.Precision, j.search, e.InputSize, j.Camera, j.commands, j.Both, j.Frames, j.Interval,
+		version.Number, e.Precision, j.search, e.InputSize, options, j.commands, j.Both, j.Frames, j.Interval,
 	})
 	if err != nil {
 		return "", err
