@@ -58,7 +58,7 @@ func TestClicksInAWindow(t *testing.T) {
 			})
 		})
 	}
-	colorAt := func(x, y int) color.RGBA { return screen.Shot().RGBAAt(onScreen(x, y)) }
+	colorAt := func(x, y int) color.RGBA { return screen.Screenshot().RGBAAt(onScreen(x, y)) }
 
 	p.Reach(gsttest.Paused)
 	p.Await("the window", func() bool { return colorAt(80, 120).R > 200 })

@@ -110,7 +110,7 @@ const (
 )
 
 func lookAt(screen *xtest.Screen, at image.Point) look {
-	switch c := screen.Shot().RGBAAt(at.X, at.Y); {
+	switch c := screen.Screenshot().RGBAAt(at.X, at.Y); {
 	case max(c.R, c.G, c.B) < 10:
 		return blank
 	case c.R < 220 || c.B > 40:

@@ -83,7 +83,7 @@ func TestTrackSavesClicksAsACommandsFile(t *testing.T) {
 	cliptest.PNG(t, "large.png", image.NewGray(image.Rect(0, 0, 2560, 400))) // shown at half its size
 	writeCommands(t, cliptest.Folder(t, "ready", 1), maskSeed("a", cliptest.Square(0), 0))
 	p := d.start("--click", "ready", "clip.mp4", "large.png", cliptest.Folder(t, "skipped", 1))
-	shows := func(n, x, y int) bool { return cliptest.Near(screen.Shot().At(x, y), cliptest.Frame(n).At(x, y)) }
+	shows := func(n, x, y int) bool { return cliptest.Near(screen.Screenshot().At(x, y), cliptest.Frame(n).At(x, y)) }
 	awaitFrame := func(n int) {
 		p.Await(fmt.Sprint("frame ", n), func() bool { x := cliptest.Square(n).Min.X; return shows(n, x+1, 60) && shows(n, x-2, 60) })
 	}
@@ -120,9 +120,9 @@ func TestTrackSavesClicksAsACommandsFile(t *testing.T) {
 
 // hasText reports whether the window's first line of text is at a height.
 func hasText(screen *xtest.Screen, top int) bool {
-	shot := screen.Shot()
+	screenshot := screen.Screenshot()
 	for x := range 50 {
-		if shot.RGBAAt(x, top+10).R == 255 {
+		if screenshot.RGBAAt(x, top+10).R == 255 {
 			return true
 		}
 	}

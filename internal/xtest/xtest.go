@@ -54,17 +54,17 @@ func (s *Screen) Do(format string, args ...any) string {
 	return string(output)
 }
 
-// Shot returns what is on the screen.
-func (s *Screen) Shot() *image.RGBA {
+// Screenshot returns what is on the screen.
+func (s *Screen) Screenshot() *image.RGBA {
 	s.tb.Helper()
 	file, err := os.ReadFile(s.pixels)
 	if err != nil {
 		s.tb.Fatal(err)
 	}
 	pixels := file[len(file)-4*Width*Height:] // an XWD file ends with them, here as BGRx
-	shot := image.NewRGBA(image.Rect(0, 0, Width, Height))
+	screenshot := image.NewRGBA(image.Rect(0, 0, Width, Height))
 	for i := 0; i < len(pixels); i += 4 {
-		shot.Pix[i], shot.Pix[i+1], shot.Pix[i+2], shot.Pix[i+3] = pixels[i+2], pixels[i+1], pixels[i], 255
+		screenshot.Pix[i], screenshot.Pix[i+1], screenshot.Pix[i+2], screenshot.Pix[i+3] = pixels[i+2], pixels[i+1], pixels[i], 255
 	}
-	return shot
+	return screenshot
 }

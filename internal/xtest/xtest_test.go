@@ -10,13 +10,13 @@ import (
 	"masktrack/internal/xtest"
 )
 
-func TestShotShowsAWindow(t *testing.T) {
+func TestScreenshotShowsAWindow(t *testing.T) {
 	screen := xtest.Start(t)
 	window := proctest.Start(t, exec.Command("gst-launch-1.0", strings.Fields(
 		"videotestsrc pattern=solid-color foreground-color=0xffff8000 ! video/x-raw,width=64,height=48 ! ximagesink")...))
 	orange := color.RGBA{255, 128, 0, 255}
-	window.Await("the window", func() bool { return screen.Shot().RGBAAt(63, 47) == orange })
-	if shot := screen.Shot(); shot.RGBAAt(0, 0) != orange || shot.RGBAAt(64, 47) == orange || shot.RGBAAt(63, 48) == orange {
+	window.Await("the window", func() bool { return screen.Screenshot().RGBAAt(63, 47) == orange })
+	if screenshot := screen.Screenshot(); screenshot.RGBAAt(0, 0) != orange || screenshot.RGBAAt(64, 47) == orange || screenshot.RGBAAt(63, 48) == orange {
 		t.Error("the window is not in the screen's corner")
 	}
 }

@@ -58,7 +58,7 @@ func joinLine(j *Joiner, p *piece) ([]byte, error) {
 	}
 	first := p.plus(-int(h.Index))
 	if j.held(first.plus(int(h.Count)-1)) == nil {
-		return nil, nil // so packets that come in order cost one look each
+		return nil, nil // so packets that come in order cost one check each
 	}
 	var run []*piece
 	for i := range int(h.Count) {

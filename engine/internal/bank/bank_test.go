@@ -46,7 +46,7 @@ func (r *rig) correct(frame int64) {
 
 // read is the frames in the memories and in the pointers, each with its age, and with a star if it was prompted.
 func (r *rig) read() (text [2]string) {
-	r.write(r.Next(), -1) // a look that is not kept
+	r.write(r.Next(), -1) // an attempt that is not kept
 	memories, pointers := r.Read()
 	for i, records := range [2][]Record{memories, pointers} {
 		for _, record := range records {

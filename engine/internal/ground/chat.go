@@ -39,7 +39,7 @@ func openChat(model string, options url.Values) (protocol, error) {
 func (chat) size(frame image.Point) image.Point { return fit(frame) }
 
 // request sets no limit on tokens: servers disagree on its name, and the caller's time-out ends a model that runs on.
-func (c chat) request(s shot, phrase string) (string, []byte, error) {
+func (c chat) request(s upload, phrase string) (string, []byte, error) {
 	type object = map[string]any
 	prompt := fmt.Sprintf("Locate every instance of %q in the image. Answer with only a JSON list that has one %s. "+
 		"If there is none, answer [].", phrase, c.convention.describe(s.size))

@@ -27,7 +27,7 @@ type protocol interface {
 	// size is that of the picture to send for a frame.
 	size(frame image.Point) image.Point
 	// request asks for one phrase, which is plain, or with none for whatever is there.
-	request(s shot, phrase string) (contentType string, body []byte, err error)
+	request(s upload, phrase string) (contentType string, body []byte, err error)
 	// parse reads the reply to that request.
 	parse(reply []byte, sent image.Point, phrase string) (sighting, error)
 }
@@ -70,7 +70,7 @@ func (f *Finder) Find(ctx context.Context, q find.Query) (find.Answer, error) {
 	if err := ctx.Err(); err != nil {
 		return find.Answer{}, err
 	}
-	s, err := shoot(q.Picture, q.Size, f.protocol.size(q.Size))
+	s, err := newUpload(q.Picture, q.Size, f.protocol.size(q.Size))
 	if err != nil {
 		return find.Answer{}, fmt.Errorf("preparing the frame for %s: %w", f.server.name, err)
 	}
@@ -108,7 +108,7 @@ func (f *Finder) phrases(given []string) ([]string, error) {
 	return phrases, nil
 }
 
-func (f *Finder) ask(ctx context.Context, s shot, phrases []string) ([]sighting, error) {
+func (f *Finder) ask(ctx context.Context, s upload, phrases []string) ([]sighting, error) {
 	sightings := make([]sighting, len(phrases))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, phrase := range phrases {

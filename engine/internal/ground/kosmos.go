@@ -21,7 +21,7 @@ func openKosmos(string, url.Values) (protocol, error) { return kosmos{}, nil }
 // stretches a picture or crops it.
 func (kosmos) size(image.Point) image.Point { return image.Pt(448, 448) }
 
-func (kosmos) request(s shot, phrase string) (string, []byte, error) {
+func (kosmos) request(s upload, phrase string) (string, []byte, error) {
 	prompt := "<grounding>An image of"
 	if phrase != "" {
 		prompt = "<grounding><phrase> " + phrase + "</phrase>"

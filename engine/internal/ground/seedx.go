@@ -30,7 +30,7 @@ func openSeedX(_ string, options url.Values) (protocol, error) {
 
 func (seedX) size(frame image.Point) image.Point { return fit(frame) }
 
-func (p seedX) request(s shot, phrase string) (string, []byte, error) {
+func (p seedX) request(s upload, phrase string) (string, []byte, error) {
 	body, err := json.Marshal(map[string]any{
 		"text":           fmt.Sprintf(p.template, phrase),
 		"images":         [][]byte{s.jpeg}, // as padded base64

@@ -202,7 +202,7 @@ func TestBadAddresses(t *testing.T) {
 
 func TestTemperature(t *testing.T) {
 	for option, want := range map[string]string{"": `"temperature":0}`, "&temperature=0.5": `"temperature":0.5}`, "&temperature=default": `"stream":false}`} {
-		_, body, err := open(t, "openai:m@http://localhost?boxes=1"+option).protocol.request(shot{}, "dog")
+		_, body, err := open(t, "openai:m@http://localhost?boxes=1"+option).protocol.request(upload{}, "dog")
 		if err != nil || !strings.HasSuffix(string(body), want) {
 			t.Errorf("%q: %s, %v", option, body, err)
 		}

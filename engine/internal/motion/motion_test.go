@@ -38,7 +38,7 @@ func (p picture) Scale(dst []byte, width, height int, region image.Rectangle) er
 	return nil
 }
 
-func (s scene) shoot(t *testing.T, random *rand.Rand) Picture {
+func (s scene) film(t *testing.T, random *rand.Rand) Picture {
 	img := image.NewRGBA(image.Rectangle{Max: frame})
 	for i := range img.Pix {
 		at := image.Pt(i/4%frame.X, i/4/frame.X)
@@ -74,12 +74,12 @@ func (s scene) shoot(t *testing.T, random *rand.Rand) Picture {
 func (s scene) firstChange(t *testing.T, frames int, alter func(s *scene, n int)) int {
 	var w Watch
 	random := rand.New(rand.NewPCG(5, 6))
-	if err := w.Start(s.shoot(t, random), frame, mask.New(parked, bytes.Repeat([]byte{1}, parked.Dx()*parked.Dy()))); err != nil {
+	if err := w.Start(s.film(t, random), frame, mask.New(parked, bytes.Repeat([]byte{1}, parked.Dx()*parked.Dy()))); err != nil {
 		t.Fatal(err)
 	}
 	for n := 1; n <= frames; n++ {
 		alter(&s, n)
-		if same, err := w.Unchanged(s.shoot(t, random), frame); err != nil {
+		if same, err := w.Unchanged(s.film(t, random), frame); err != nil {
 			t.Fatal(err)
 		} else if !same {
 			return n
@@ -144,7 +144,7 @@ func TestAChangeBesideTheObjectWaits(t *testing.T) {
 
 func TestOnlyAStartedWatchOnTheSameFrameSizeHolds(t *testing.T) {
 	var w Watch
-	p := cameras["clean"].shoot(t, rand.New(rand.NewPCG(1, 1)))
+	p := cameras["clean"].film(t, rand.New(rand.NewPCG(1, 1)))
 	holds := func(size image.Point) bool {
 		same, err := w.Unchanged(p, size)
 		return same && err == nil

@@ -157,7 +157,7 @@ func TestTheUsualWaitsLeaveTimeToFailOverInTenSeconds(t *testing.T) {
 	check(t, err)
 	defer s.Close()
 	lease := must(s.stream(t.Context(), leasesBucket)).CachedInfo().Config.MaxAge
-	// The lease runs out, a look shows that, and a worker that has only just joined gives the other time to return.
+	// The lease runs out, a poll shows that, and a worker that has only just joined gives the other time to return.
 	if waits := lease + 2*s.tick + s.hold; lease == 0 || waits > 8*time.Second {
 		t.Errorf("with leases of %v, a camera may wait %v for its next worker", lease, waits)
 	}
@@ -235,7 +235,7 @@ func TestWorkersCarryOnFromAnOlderStore(t *testing.T) {
 	add(t, s, "lost")
 	nextResult(t, s, "lost", func(result) bool { return true })
 
-	// The backup's revisions pass those that the worker knows before it has a look.
+	// The backup's revisions pass those that the worker knows before it polls.
 	s.view.looking.Lock()
 	look := sync.OnceFunc(s.view.looking.Unlock)
 	defer look()

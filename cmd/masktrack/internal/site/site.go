@@ -57,7 +57,7 @@ type Site struct {
 type timing struct {
 	lease  time.Duration // NATS forgets a worker this long after its last renewal
 	hold   time.Duration // a worker publishes for this long after it sent a renewal that succeeded
-	tick   time.Duration // between renewals, and between looks at the site
+	tick   time.Duration // between renewals, and between polls of the site
 	period time.Duration // between saves of a camera's masks, and between its statuses
 	settle time.Duration // a worker is this old before others give cameras up to it
 }

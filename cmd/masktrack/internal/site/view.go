@@ -15,7 +15,7 @@ import (
 	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
-// A snapshot is the site at one look. It never changes.
+// A snapshot is the site at one poll. It never changes.
 type snapshot struct {
 	cameras map[string]stored[cameraRecord] // by key
 	claims  map[string]stored[claim]        // by key
@@ -26,7 +26,7 @@ type snapshot struct {
 	reconnects uint64    // to NATS, before it was read
 	read       uint64    // the last of its revisions that is in here
 	at         time.Time // of the last look that succeeded
-	steady     time.Time // since when all looks have
+	steady     time.Time // since when all polls have
 	err        error
 }
 

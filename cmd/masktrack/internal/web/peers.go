@@ -38,21 +38,21 @@ func newPeers(token string, own *tls.Config) *peers {
 	return &peers{&http.Client{Transport: transport, Timeout: peerTimeout, CheckRedirect: stay}, token}
 }
 
-// fetch returns a shot for each wish, from the worker that has a camera.
-func (p *peers) fetch(ctx context.Context, of Camera, wishes []wish) []shot {
+// fetch returns an outcome for each wish, from the worker that has a camera.
+func (p *peers) fetch(ctx context.Context, of Camera, wishes []wish) []outcome {
 	parts, err := p.ask(ctx, of.WorkerURL, wishes)
-	shots := make([]shot, len(wishes))
-	for i := range shots {
+	outcomes := make([]outcome, len(wishes))
+	for i := range outcomes {
 		n := strconv.Itoa(i)
 		if err != nil {
-			shots[i].err = refuse(http.StatusBadGateway, "worker %s gives no pictures: %v", of.Worker, err)
+			outcomes[i].err = refuse(http.StatusBadGateway, "worker %s gives no pictures: %v", of.Worker, err)
 		} else if text, ok := parts["error-"+n]; ok {
-			shots[i].err = errors.New(string(text))
+			outcomes[i].err = errors.New(string(text))
 		} else {
-			shots[i].Picture = Picture{JPEG: parts["picture-"+n], Result: parts["result-"+n]}
+			outcomes[i].Picture = Picture{JPEG: parts["picture-"+n], Result: parts["result-"+n]}
 		}
 	}
-	return shots
+	return outcomes
 }
 
 func (p *peers) ask(ctx context.Context, address string, wishes []wish) (parts map[string][]byte, err error) {

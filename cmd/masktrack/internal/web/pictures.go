@@ -28,8 +28,8 @@ type wish struct {
 	Have   *int64 `json:"have,omitempty"` // the frame that the viewer has, and is not to get again
 }
 
-// A shot is what comes of a wish. It is empty if there is nothing new.
-type shot struct {
+// An outcome is what comes of a wish. It is empty if there is nothing new.
+type outcome struct {
 	Picture
 	err error
 }
@@ -94,14 +94,14 @@ func (p *pictures) many(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer p.viewers.Release(1)
-	shots := p.gather(r.Context(), wishes, r.Header.Get(relayedHeader) == "")
+	outcomes := p.gather(r.Context(), wishes, r.Header.Get(relayedHeader) == "")
 
 	// Pictures are shared among viewers, and written from where they lie. A write fails only if the viewer has gone.
 	form := multipart.NewWriter(w)
 	w.Header().Set("Content-Type", form.FormDataContentType())
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 	_ = form.WriteField("count", strconv.Itoa(len(wishes))) // some readers refuse an empty form
-	for i, s := range shots {
+	for i, s := range outcomes {
 		n := strconv.Itoa(i)
 		if s.err != nil {
 			_ = form.WriteField("error-"+n, withoutLogin(s.err.Error()))
@@ -117,8 +117,8 @@ func (p *pictures) many(w http.ResponseWriter, r *http.Request) error {
 }
 
 // gather takes this worker's pictures, and if relay is set, asks each other worker once for its own.
-func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []shot {
-	shots := make([]shot, len(wishes))
+func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []outcome {
+	outcomes := make([]outcome, len(wishes))
 	self := p.worker.Health().Worker
 	known := map[string]Camera{}
 	elsewhere := map[string][]int{} // by worker's URL
@@ -126,9 +126,9 @@ func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []shot
 	for i, w := range wishes {
 		switch c, err := p.site.Camera(w.Camera); {
 		case !relay || err != nil || c.on(self, p.url):
-			wg.Go(func() { shots[i] = p.own(ctx, w) })
+			wg.Go(func() { outcomes[i] = p.own(ctx, w) })
 		case c.Worker == "":
-			shots[i].err = errors.New("no worker has this camera")
+			outcomes[i].err = errors.New("no worker has this camera")
 		default:
 			known[w.Camera], elsewhere[c.WorkerURL] = c, append(elsewhere[c.WorkerURL], i)
 		}
@@ -140,17 +140,17 @@ func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []shot
 				theirs[k] = wishes[i]
 			}
 			for k, s := range p.peers.fetch(ctx, known[theirs[0].Camera], theirs) {
-				shots[places[k]] = s
+				outcomes[places[k]] = s
 			}
 		})
 	}
 	wg.Wait()
-	return shots
+	return outcomes
 }
 
-func (p *pictures) own(ctx context.Context, w wish) shot {
+func (p *pictures) own(ctx context.Context, w wish) outcome {
 	if err := p.encoders.Acquire(ctx, 1); err != nil {
-		return shot{err: err}
+		return outcome{err: err}
 	}
 	defer p.encoders.Release(1)
 	width := min(max(cmp.Or(w.Width, maxWidth), minWidth), maxWidth)
@@ -158,5 +158,5 @@ func (p *pictures) own(ctx context.Context, w wish) shot {
 	if errors.Is(err, ErrNotFound) {
 		err = refuse(http.StatusNotFound, "no camera named %.100q is running here", withoutLogin(w.Camera))
 	}
-	return shot{picture, err}
+	return outcome{picture, err}
 }

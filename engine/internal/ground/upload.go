@@ -21,8 +21,8 @@ const (
 	jpegQuality = 90
 )
 
-// A shot is a frame as it is sent.
-type shot struct {
+// An upload is a frame as it is sent.
+type upload struct {
 	jpeg []byte
 	size image.Point
 }
@@ -35,15 +35,15 @@ func fit(frame image.Point) image.Point {
 	return image.Pt(side(w), side(h))
 }
 
-// shoot stretches the whole frame to size.
-func shoot(p find.Picture, frame, size image.Point) (shot, error) {
+// newUpload stretches the whole frame to size.
+func newUpload(p find.Picture, frame, size image.Point) (upload, error) {
 	if frame.X <= 0 || frame.Y <= 0 {
-		return shot{}, fmt.Errorf("a frame of %d by %d is empty", frame.X, frame.Y)
+		return upload{}, fmt.Errorf("a frame of %d by %d is empty", frame.X, frame.Y)
 	}
 	img := image.NewRGBA(image.Rectangle{Max: size})
 	pixels := size.X * size.Y
 	if err := p.Scale(img.Pix[:3*pixels], size.X, size.Y, image.Rectangle{Max: frame}); err != nil {
-		return shot{}, err
+		return upload{}, err
 	}
 	for i := pixels - 1; i >= 0; i-- { // from RGB to RGBA, in place
 		rgb := [3]byte(img.Pix[3*i:])
@@ -51,5 +51,5 @@ func shoot(p find.Picture, frame, size image.Point) (shot, error) {
 	}
 	var out bytes.Buffer
 	err := jpeg.Encode(&out, img, &jpeg.Options{Quality: jpegQuality})
-	return shot{out.Bytes(), size}, err
+	return upload{out.Bytes(), size}, err
 }
