@@ -179,7 +179,7 @@ func TestHealthAndMetrics(t *testing.T) {
 	r.expect(200, "no model", "GET /api/status", "")
 	const label = `{camera="a \"b\"\\\nc"}`
 	for _, want := range []string{
-		"# TYPE masktrack_camera_frames_total counter\nmasktrack_camera_frames_total" + label + " 123456789\nmasktrack_camera_frames_total{camera=\"x\"} 0\n",
+		"# TYPE masktrack_camera_frames_total counter\nmasktrack_camera_frames_total" + label + " 1.23456789e+08\nmasktrack_camera_frames_total{camera=\"x\"} 0\n",
 		"\nmasktrack_camera_delay_seconds" + label + " 0.25\n", "\nmasktrack_camera_up" + label + " 1\n", "\nmasktrack_healthy 0\n",
 	} {
 		r.expect(200, want, "GET /metrics", "")
