@@ -118,7 +118,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/cmd/**", "!${base-path}/cmd/masktrack/internal/{media,worker}/**", "!$test"]
           deny:
-            - { pkg: masktrack/element, desc: of the tool only internal/worker runs the elements }
+            - { pkg: masktrack/element, desc: of the tool only internal/media and internal/worker run the elements }
             - { pkg: github.com/go-gst/, desc: the tool reaches GStreamer through internal/media }
         worker:
           list-mode: lax

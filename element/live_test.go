@@ -15,7 +15,8 @@ import (
 )
 
 func reportOf(p *gsttest.Pipeline) command.Report {
-	return p.Element("m").Impl().(interface{ Report() command.Report }).Report()
+	link, _ := LinkTo(p.Element("m").Pointer())
+	return link.Stats()
 }
 
 // awaitMasks waits until a line has objects, and returns the lines so far.

@@ -36,6 +36,8 @@ type Config struct {
 	// InputSize is the side of the model's picture, a multiple of 32 (for EdgeTAM, of 256); for near, of its largest
 	// window. By default it is what the model was trained on (1024), and for near 9/16 of that.
 	InputSize int
+	// Live makes the default InputSize one that keeps up with cameras: without an NVIDIA GPU, windows are at most 320.
+	Live bool
 	// MaxObjects is how many objects can be tracked at once, over all cameras. Their memory is reserved by Open.
 	MaxObjects int
 
@@ -60,6 +62,7 @@ const (
 	fp32          = "fp32"
 	int8Precision = "int8"
 
+	liveInputSize = 320
 	maxThreads    = 1024
 	maxMaxObjects = 1 << 24
 )
@@ -72,6 +75,7 @@ func (c Config) complete() (Config, error) {
 	c.Search = cmp.Or(c.Search, auto)
 	c.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
 	c.MaxObjects = cmp.Or(c.MaxObjects, DefaultMaxObjects)
+	c.Live = c.Live && c.InputSize == 0
 	if c.Notify == nil {
 		c.Notify = func(string) {}
 	}

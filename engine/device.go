@@ -67,7 +67,7 @@ func unusable(c Config, cause error) error {
 }
 
 func openCPU(model *sam2.Model, c Config, reason string) (*backend, error) {
-	o := runnerOptions(model, c)
+	o := runnerOptions(model, c.withoutCUDA())
 	o.Plan, o.Device = runner.CPUPlan(), &device.Host{}
 	o.Plan.Int8 = c.Precision == int8Precision || c.Precision != fp32 && c.Search == near && runner.Int8Gains()
 	r, err := runner.Open(model, o)

@@ -106,6 +106,9 @@ func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*backe
 	if err != nil {
 		return nil, err
 	}
+	if d.gpu == nil {
+		c = c.withoutCUDA()
+	}
 	e.policy, e.model, e.plan = c.policy(model), model.Config, d.Plan
 	e.jobs = schedule.New[*job](d.Lanes()...)
 	e.endSelfTest(d.Runner)

@@ -53,6 +53,14 @@ func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
 	return model, files, nil
 }
 
+// withoutCUDA is what a Config that loadModel has settled becomes on any other device.
+func (c Config) withoutCUDA() Config {
+	if c.Live && c.Search == near {
+		c.InputSize = min(c.InputSize, liveInputSize)
+	}
+	return c
+}
+
 // expected is what the model's name alone tells of it.
 func (c Config) expected() *sam2.Config {
 	if c.Model == hub.EdgeTAM {

@@ -109,6 +109,29 @@ func TestAutoSaysWhatItChoseAndWhy(t *testing.T) {
 	}
 }
 
+func TestLiveWindowsAreSmallOnACPUUnlessASizeIsChosen(t *testing.T) {
+	dir := enginetest.Miniature(t)
+	path := filepath.Join(dir, sam2.ConfigFile)
+	text, err := os.ReadFile(path)
+	must(t, err)
+	must(t, os.WriteFile(path, bytes.Replace(text, []byte(`"image_size": 64`), []byte(`"image_size": 640`), 1), 0o644))
+	for want, c := range map[int]Config{
+		320: {Live: true},
+		352: {},
+		384: {Live: true, Search: near, InputSize: 384},
+		640: {Live: true, Search: whole},
+	} {
+		c.Model, c.Device, c.Threads, c.MaxObjects = dir, cpu, 1, 1
+		e, err := Open(t.Context(), c)
+		must(t, err)
+		if got := e.Ready().InputSize; got != want {
+			t.Errorf("%+v has input size %d, want %d", c, got, want)
+		}
+		track(t, e.NewCamera("a"), frame(t, 0, 0, seedBox("a", anyBox)))
+		e.Close()
+	}
+}
+
 func TestEveryAllowedKindOfSizeRuns(t *testing.T) {
 	for _, size := range []int{64, 96, 160, 192, 544} { // with and without padded windows and a short last block
 		c := start(t, Config{InputSize: size}, nil).NewCamera("a")

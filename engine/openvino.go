@@ -42,7 +42,7 @@ func findOpenVINO(name string) (ort.Provider, error) {
 
 // openOpenVINO runs the CPU's plan there, since the stores stay in the host's memory.
 func openOpenVINO(model *sam2.Model, c Config) (d *backend, err error) {
-	name, o := c.openVINODevice(), runnerOptions(model, c)
+	name, o := c.openVINODevice(), runnerOptions(model, c.withoutCUDA())
 	if o.Provider, err = findOpenVINO(name); err != nil {
 		return nil, unusable(c, err)
 	}

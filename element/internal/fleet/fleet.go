@@ -21,7 +21,7 @@ var (
 type key struct {
 	model, device, precision, search string
 	threads, inputSize, maxObjects   int
-	noDownload                       bool
+	noDownload, live                 bool
 	repeat                           int // how often the device came earlier in its list
 }
 
@@ -62,7 +62,7 @@ func Acquire(c engine.Config) (*Lease, error) {
 	defer mu.Unlock()
 	l := new(Lease)
 	for _, c := range configs {
-		k := key{c.Model, c.Device, c.Precision, c.Search, c.Threads, c.InputSize, c.MaxObjects, c.NoDownload, 0}
+		k := key{c.Model, c.Device, c.Precision, c.Search, c.Threads, c.InputSize, c.MaxObjects, c.NoDownload, c.Live, 0}
 		for slices.Contains(l.Members, members[k]) {
 			k.repeat++
 		}

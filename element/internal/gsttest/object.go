@@ -42,6 +42,9 @@ func (o Object) Element(name string) Object {
 // Impl returns the Go value of an element that is written in Go.
 func (o Object) Impl() any { return glib.FromObjectUnsafePrivate(unsafe.Pointer(o.p)) }
 
+// Pointer returns the GObject.
+func (o Object) Pointer() unsafe.Pointer { return unsafe.Pointer(o.p) }
+
 // Set sets a property from text.
 func (o Object) Set(name, value string) {
 	o.tb.Helper()

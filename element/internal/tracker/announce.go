@@ -101,7 +101,7 @@ func (t *tracker) greet(r *run, ready command.Event) {
 		out.Add(line)
 	}
 	t.courseMu.Unlock()
-	t.postEvent(line)
+	t.postEvent(ready, line)
 }
 
 // send sends events to the events pad and the bus. A refusal is also a warning, or an error when strict.
@@ -113,7 +113,7 @@ func (t *tracker) send(events []command.Event) {
 				"the events pad's reader is %d MiB behind, so events are being left out; the bus still has them all",
 				sender.MaxBytes>>20))
 		}
-		t.postEvent(line)
+		t.postEvent(event, line)
 		if event.Type != command.Reply || event.OK {
 			continue
 		}
@@ -127,9 +127,13 @@ func (t *tracker) send(events []command.Event) {
 
 func eventLine(event command.Event) []byte { return append(event.AppendJSON(nil), '\n') }
 
-func (t *tracker) postEvent(line []byte) {
+func (t *tracker) postEvent(event command.Event, line []byte) {
 	t.element.Log(gstc.LevelDebug, "%s", line[:len(line)-1])
-	t.element.PostText("masktrack", "json", string(line[:len(line)-1]))
+	if hear := t.listener.Load(); hear != nil {
+		(*hear)(event)
+	} else {
+		t.element.PostText("masktrack", "json", string(line[:len(line)-1]))
+	}
 }
 
 // outbox returns nil if there is no events pad, or it has never been active.

@@ -100,9 +100,9 @@ func (t *tracker) watch(ctx context.Context, r *run) {
 		}
 		if interval > 0 && playing >= interval && now.Sub(reported) >= interval-tick/2 {
 			reported = now
-			t.send([]command.Event{{Type: command.Stats, Report: new(t.Report())}})
+			t.send([]command.Event{{Type: command.Stats, Report: new(t.report())}})
 		} else if r.monitor.isDue(now) {
-			t.Report()
+			t.report()
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"cmp"
 	"os"
 
 	"masktrack/element/internal/base"
@@ -20,6 +19,7 @@ type trackSettings struct {
 	threads, inputSize, maxObjects int
 	allowDownload, strict, overlap bool
 	navigation                     bool
+	live                           bool // engine.Config's, which only a Link sets
 	fillHoles                      int
 	standard                       meta.Standard
 
@@ -81,17 +81,9 @@ func (s trackSettings) engineConfig() engine.Config {
 	return engine.Config{
 		Model: s.model, NoDownload: !s.allowDownload,
 		Device: s.device, Precision: s.precision, Search: s.search,
-		Threads: s.threads, InputSize: s.inputSize, MaxObjects: s.maxObjects,
+		Threads: s.threads, InputSize: s.inputSize, Live: s.live, MaxObjects: s.maxObjects,
 		Progress: engine.TerminalProgress(os.Stderr),
 	}
-}
-
-// WithDefaults fills in what a Config leaves out as the element's properties do, so that the two share an engine.
-func WithDefaults(c engine.Config) engine.Config {
-	d := defaultTrackSettings
-	c.Model, c.Device, c.Precision = cmp.Or(c.Model, d.model), cmp.Or(c.Device, d.device), cmp.Or(c.Precision, d.precision)
-	c.Search, c.MaxObjects = cmp.Or(c.Search, d.search), cmp.Or(c.MaxObjects, d.maxObjects)
-	return c
 }
 
 func (s trackSettings) isRealtime(live bool) bool {

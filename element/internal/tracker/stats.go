@@ -43,8 +43,8 @@ func (m *monitor) isDue(now time.Time) bool {
 	return now.Sub(m.newer.at) >= statsSpan
 }
 
-// Report is the value of the stats property and event.
-func (t *tracker) Report() command.Report {
+// report is the value of the stats property and event.
+func (t *tracker) report() command.Report {
 	report := command.Report{Cameras: []command.CameraReport{}, Engines: []command.EngineReport{}}
 	r, now := t.run.Load(), sample{at: time.Now(), cameras: map[*stream]driver.Counts{}}
 	if r == nil {

@@ -24,11 +24,12 @@ type tracker struct {
 	base.Store[trackSettings, *trackSettings]
 	element gstc.Element
 
-	desk    dispatch.Desk
-	gate    dispatch.Gate
-	run     atomic.Pointer[run] // nil below PAUSED
-	events  atomic.Pointer[sender.Pad]
-	playing moment
+	desk     dispatch.Desk
+	gate     dispatch.Gate
+	run      atomic.Pointer[run] // nil below PAUSED
+	events   atomic.Pointer[sender.Pad]
+	listener atomic.Pointer[func(command.Event)] // takes the place of the bus
+	playing  moment
 
 	padsMu  sync.Mutex
 	cameras []*camera
@@ -40,6 +41,8 @@ type tracker struct {
 	closing  sync.WaitGroup // the last run's engine, finishing its step
 }
 
+const typeName = "GstMaskTrack"
+
 // sinkPadType is registered ahead of the class that uses it: go-glib deadlocks on registering a type in ClassInit.
 var sinkPadType glib.Type
 
@@ -47,7 +50,7 @@ var sinkPadType glib.Type
 func Register(plugin *gst.Plugin) bool {
 	sinkPadType = glib.RegisterGoType("GstMaskTrackPad", &sinkPad{}, gstc.ExtendsPad)
 	return base.Factory{
-		Name: "masktrack", TypeName: "GstMaskTrack", Impl: &tracker{}, Parent: gst.ExtendsElement,
+		Name: "masktrack", TypeName: typeName, Impl: &tracker{}, Parent: gst.ExtendsElement,
 		Interfaces: []glib.Interface{gst.InterfaceChildProxy},
 	}.Register(plugin)
 }
@@ -90,7 +93,7 @@ func (t *tracker) GetProperty(object *glib.Object, id uint) *glib.Value {
 	if int(id) < len(new(trackSettings).Properties()) {
 		return t.Store.GetProperty(object, id)
 	}
-	return statsProperty(t.Report()).Get()
+	return statsProperty(t.report()).Get()
 }
 
 // Constructed implements glib.GoObject.

@@ -9,6 +9,9 @@ import (
 	"time"
 	"unsafe"
 
+	"masktrack/element"
+	"masktrack/engine"
+	"masktrack/engine/command"
 	"masktrack/internal/gstframe"
 )
 
@@ -33,13 +36,15 @@ var cameraSource = "rtspsrc name=io latency=200 ! capsfilter caps=\"" + cameraPa
 // replaced, and its objects stay. It is for one goroutine at a time.
 type Tracker struct {
 	*pipeline
+	link    element.Link
+	inbox   inbox
 	element *C.GstElement
 	pad     *C.GstPad
 	source  *C.GstElement // nil while there is none
 }
 
-// OpenTracker starts a pipeline with no source, given the properties of the element and of its sink pad.
-func OpenTracker(element, pad map[string]string) (*Tracker, error) {
+// OpenTracker starts a pipeline with no source, given the engine, and the properties of the element and of its sink pad.
+func OpenTracker(config engine.Config, properties, pad map[string]string) (*Tracker, error) {
 	p, err := build(tracking)
 	if err != nil {
 		return nil, err
@@ -52,7 +57,7 @@ func OpenTracker(element, pad map[string]string) (*Tracker, error) {
 	clock := C.gst_system_clock_obtain() // a source's own would go with it
 	defer C.gst_object_unref(C.gpointer(clock))
 	C.gst_pipeline_use_clock((*C.GstPipeline)(unsafe.Pointer(p.bin)), clock)
-	if err := errors.Join(set(C.gpointer(t.element), element), t.SetPad(pad)); err != nil {
+	if err := errors.Join(t.join(config), set(C.gpointer(t.element), properties), t.SetPad(pad)); err != nil {
 		p.close()
 		return nil, err
 	}
@@ -60,6 +65,14 @@ func OpenTracker(element, pad map[string]string) (*Tracker, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t *Tracker) join(config engine.Config) (err error) {
+	if t.link, err = element.LinkTo(unsafe.Pointer(t.element)); err == nil {
+		t.link.UseEngine(config)
+		t.link.OnEvent(t.inbox.add)
+	}
+	return err
 }
 
 // SetPad changes properties of the sink pad.
@@ -111,16 +124,12 @@ func (t *Tracker) Disconnect() {
 	}
 }
 
-// Command passes lines to the element's signal.
-func (t *Tracker) Command(line []byte) {
-	text := C.CString(string(line))
-	defer free(text)
-	C.media_command(t.element, text)
-}
+// Command gives the element a command.
+func (t *Tracker) Command(c command.Command) { t.link.Command(c) }
 
 // News is what a Tracker has to tell.
 type News struct {
-	Events   [][]byte // the element's, as JSON
+	Events   []command.Event
 	Warnings []string // the element's
 	Lost     error    // the source has failed or ended
 	Frame    *Frame   // for the caller to close; no older than the Events say
@@ -139,6 +148,7 @@ func (t *Tracker) Next(timeout time.Duration) (news News, err error) {
 		err = t.read(message, &news)
 		C.gst_message_unref(message)
 	}
+	news.Events = t.inbox.take()
 	return news, err
 }
 
@@ -158,10 +168,6 @@ func (t *Tracker) read(message *C.GstMessage, news *News) error {
 		var warning *C.GError
 		C.gst_message_parse_warning(message, &warning, nil)
 		news.Warnings = append(news.Warnings, take(warning).Error())
-	case kind == C.GST_MESSAGE_ELEMENT && from(t.element):
-		if line := C.media_event(message); line != nil {
-			news.Events = append(news.Events, []byte(C.GoString(line)))
-		}
 	}
 	return nil
 }

@@ -15,19 +15,6 @@ media_set (gpointer object, const gchar *name, const gchar *text)
   return TRUE;
 }
 
-static inline void
-media_command (GstElement *tracker, const gchar *line)
-{
-  g_signal_emit_by_name (tracker, "command", line);
-}
-
-/* The text of one of masktrack's events, or NULL. */
-static inline const gchar *
-media_event (GstMessage *message)
-{
-  return gst_message_has_name (message, "masktrack") ? gst_structure_get_string (gst_message_get_structure (message), "json") : NULL;
-}
-
 /* A source's end would end the camera too, so it becomes an application message. */
 static inline GstPadProbeReturn
 media_divert_end (GstPad *pad, GstPadProbeInfo *info, gpointer source)

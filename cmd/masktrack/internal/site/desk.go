@@ -68,7 +68,7 @@ func (h *Handle) receive(m *nats.Msg) {
 	if err == nil && c.Camera != "" && c.Camera != name {
 		err = fmt.Errorf("it is for camera %q, but was sent to the subject of %q", c.Camera, name)
 	}
-	if c.Camera = name; err == nil {
+	if c.Camera, c.Origin.Source = name, "command"; err == nil {
 		err = h.desk.add(c, m.Reply)
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"log/slog"
+	"maps"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -53,11 +54,12 @@ func newCamera(h *site.Handle, o Options) *camera {
 }
 
 // run returns early only if tracking itself fails. The site then runs the camera anew, from its saved objects.
-func (c *camera) run(ctx context.Context, properties map[string]string) {
+func (c *camera) run(ctx context.Context, o Options) {
 	defer c.screen.close()
-	properties["stats-interval"] = "1000"
+	properties := map[string]string{"stats-interval": "1000"}
+	maps.Copy(properties, o.Properties)
 	var err error
-	if c.tracker, err = media.OpenTracker(properties, map[string]string{"camera": c.name}); err == nil {
+	if c.tracker, err = media.OpenTracker(o.Engine, properties, map[string]string{"camera": c.name}); err == nil {
 		defer c.tracker.Close()
 		err = c.begin()
 		for ctx.Err() == nil && err == nil {
@@ -139,17 +141,8 @@ func (c *camera) obey() error {
 }
 
 func (c *camera) send(commands ...command.Command) {
-	var lines []byte
 	for _, cmd := range commands {
-		line, err := cmd.MarshalJSON()
-		if err != nil {
-			c.hear(cmd.Reply(err))
-			continue
-		}
-		lines = append(append(lines, line...), '\n')
-	}
-	if lines != nil {
-		c.tracker.Command(lines)
+		c.tracker.Command(cmd)
 	}
 }
 
@@ -163,11 +156,8 @@ func (c *camera) configure() error {
 // listen waits a moment for what the pipeline has to tell.
 func (c *camera) listen() error {
 	news, err := c.tracker.Next(poll)
-	for _, line := range news.Events {
-		var e command.Event
-		if err := e.UnmarshalJSON(line); err == nil {
-			c.hear(e)
-		}
+	for _, e := range news.Events {
+		c.hear(e)
 	}
 	for _, warning := range news.Warnings {
 		c.log.Warn(warning)

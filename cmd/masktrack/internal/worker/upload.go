@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"image"
+	"strings"
 
 	"masktrack/element"
 	"masktrack/engine"
@@ -67,4 +68,15 @@ func (w *Worker) Everything(ctx context.Context, picture *image.RGBA) (masks []*
 		masks = append(masks, each.Mask)
 	}
 	return masks, err
+}
+
+// stillsConfig is that of the engine for uploads, given the cameras' and its search. It has the published input size,
+// unless the user chose another.
+func stillsConfig(cameras engine.Config, search string) engine.Config {
+	c := cameras
+	if c.InputSize == 0 && search == "near" {
+		c.Search, c.MaxObjects = "whole", 1
+		c.Device, _, _ = strings.Cut(c.Device, ",")
+	}
+	return c
 }

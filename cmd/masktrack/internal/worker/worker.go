@@ -33,7 +33,6 @@ type Options struct {
 type Worker struct {
 	options Options
 	site    *site.Site
-	model   model
 	lender  lender
 	ready   atomic.Bool
 
@@ -44,6 +43,7 @@ type Worker struct {
 // New returns a Worker that has no cameras until Run.
 func New(s *site.Site, o Options) *Worker {
 	o.Log, o.Transport = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Transport, "tcp")
+	o.Engine.Live = true
 	return &Worker{options: o, site: s, cameras: map[string]*camera{}, lender: lender{requests: make(chan chan<- loan)}}
 }
 
@@ -54,14 +54,14 @@ func (w *Worker) Run(ctx context.Context) error {
 	if err := element.Register(); err != nil {
 		return err
 	}
-	release, err := w.model.load(ctx, w.options.Engine)
+	model, release, err := element.HoldEngine(ctx, w.options.Engine)
 	if ctx.Err() != nil && err != nil {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	defer release()
-	ready := w.model.engine.Ready()
+	ready := model.Ready()
 	w.options.Log.Info("the model is loaded", "model", ready.Model, "search", ready.Search, "input-size", ready.InputSize,
 		"device", ready.Device, "precision", ready.Precision, "reason", ready.Reason)
 	w.ready.Store(true)
@@ -70,7 +70,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	var lending sync.WaitGroup
 	defer lending.Wait()
 	defer stop()
-	lending.Go(func() { w.lender.serve(ctx, w.model.stills) })
+	lending.Go(func() { w.lender.serve(ctx, stillsConfig(w.options.Engine, ready.Search)) })
 	return w.site.Work(ctx, w.options.Worker, w.runCamera)
 }
 
@@ -84,9 +84,7 @@ func (w *Worker) runCamera(ctx context.Context, h *site.Handle) {
 		defer w.mu.Unlock()
 		delete(w.cameras, c.name)
 	}()
-	properties := w.model.properties()
-	maps.Copy(properties, w.options.Properties)
-	c.run(ctx, properties)
+	c.run(ctx, w.options)
 }
 
 // Picture implements web.Worker.
