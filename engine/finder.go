@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"masktrack/engine/internal/detect"
 	"masktrack/engine/internal/find"
 	"masktrack/engine/internal/ground"
 )
@@ -19,8 +20,10 @@ type (
 	Finder = find.Finder
 	// A Query is a frame, the Phrases to look for, and the least Confidence.
 	Query = find.Query
-	// A Sighting has the Detections, the surest first, and a server's own Text.
+	// A Sighting has the Detections, the surest first, the Unsure ones, and a server's own Text.
 	Sighting = find.Answer
+	// A FinderMemory is what a Finder keeps about one camera, for a Query. The zero value is empty.
+	FinderMemory = find.Memory
 	// A Detection has a Class, a Box in the frame's pixels, and a Confidence.
 	Detection = find.Detection
 )
@@ -36,15 +39,16 @@ const MaxFinderTiles = 8
 
 // FinderConfig says who finds things. The zero value is the built-in detector.
 type FinderConfig struct {
-	// Finder is "builtin", "builtin:MODEL", "kosmos2@URL", "seedx@URL" or "openai:MODEL@URL".
+	// Finder is "builtin", "builtin:MODEL", "onnx:PATH", "kosmos2@URL", "seedx@URL" or "openai:MODEL@URL".
 	// docs/grounding.md has the URL's options, and the variable for a key.
 	Finder string
-	// Timeout bounds each Find.
+	// Timeout bounds each Find, and is given once more for each tile. The loading of a model does not count.
 	Timeout time.Duration
-	// Tiles, if more than 1, has the built-in detector look at a grid of Tiles×Tiles parts besides the whole frame.
+	// Tiles, if more than 1, has a detector in this process look at a grid of Tiles×Tiles parts besides the whole frame.
+	// With 0 it goes by the frame's size.
 	Tiles int
 
-	// These are as in a Config, and concern the built-in detector.
+	// These are as in a Config, and concern detectors in this process.
 	Device     string
 	Threads    int
 	NoDownload bool
@@ -54,11 +58,19 @@ type FinderConfig struct {
 // A finderName is the parts of KIND[:MODEL][@URL].
 type finderName struct{ kind, model, address string }
 
-const finderForms = "builtin, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"
+const onnxFinder = "onnx"
+
+const finderForms = "builtin, onnx:PATH, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"
 
 // parseFinder never repeats an address in an error, since one may hold a secret.
 func parseFinder(text string) (n finderName, err error) {
 	text = cmp.Or(strings.TrimSpace(text), DefaultFinder)
+	if kind, path, _ := strings.Cut(text, ":"); kind == onnxFinder {
+		if path == "" {
+			err = errors.New("finder onnx needs a file: use onnx:PATH")
+		}
+		return finderName{kind: kind, model: path}, err
+	}
 	if at := strings.Index(text, "@http"); at >= 0 { // a model's name may have an @ too
 		text, n.address = text[:at], text[at+1:]
 	}
@@ -89,9 +101,9 @@ func (c FinderConfig) parse() (finderName, error) {
 	switch {
 	case err != nil:
 	case c.Tiles < 0 || c.Tiles > MaxFinderTiles:
-		err = fmt.Errorf("finder-tiles is %d, and must be from 1 to %d", c.Tiles, MaxFinderTiles)
-	case c.Tiles > 1 && n.kind != DefaultFinder:
-		err = fmt.Errorf("finder-tiles is only for the built-in finder, and %s is shown the whole frame", n.kind)
+		err = fmt.Errorf("finder-tiles is %d, and must be from 1 to %d, or 0 to go by the frame's size", c.Tiles, MaxFinderTiles)
+	case c.Tiles > 1 && n.address != "":
+		err = fmt.Errorf("finder-tiles is only for the built-in finder and onnx:PATH, and %s is shown the whole frame", n.kind)
 	}
 	return n, err
 }
@@ -118,8 +130,8 @@ func (c FinderConfig) Lanes() int {
 	return 1
 }
 
-// OpenFinder loads the built-in detector, downloading it first if need be, or makes a server's client. The context bounds
-// only that.
+// OpenFinder loads a detector, downloading it first if need be, or makes a server's client. The context bounds only that.
+// Plain "builtin" has two models, and gets each when a phrase first needs it.
 func OpenFinder(ctx context.Context, c FinderConfig) (Finder, error) {
 	n, err := c.parse()
 	if err != nil {
@@ -134,8 +146,8 @@ func OpenFinder(ctx context.Context, c FinderConfig) (Finder, error) {
 }
 
 func (n finderName) open(ctx context.Context, c FinderConfig) (Finder, error) {
-	if n.kind == DefaultFinder {
-		return openBuiltin(ctx, n.model, c)
+	if n.address == "" {
+		return openDetector(ctx, n, c)
 	}
 	return ground.New(n.kind, n.model, n.address)
 }
@@ -147,6 +159,12 @@ type timedFinder struct {
 }
 
 func (f timedFinder) Find(ctx context.Context, q Query) (a Sighting, err error) {
+	if d, ok := f.Finder.(*detect.Detector); ok {
+		if err := d.Load(ctx, q.Phrases); err != nil {
+			return a, err
+		}
+		f.limit *= time.Duration(d.Views(q.Size))
+	}
 	timed, cancel := context.WithTimeout(ctx, f.limit)
 	defer cancel()
 	err = guard(func() (err error) {

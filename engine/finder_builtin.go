@@ -1,22 +1,22 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"runtime/debug"
 
 	"masktrack/engine/internal/detect"
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/ort"
+	"masktrack/engine/internal/runner"
 )
 
-// DefaultDetector is the model of the built-in finder.
+// DefaultDetector is the built-in finder's model for any phrase. For COCO's classes it has "detr-resnet-50".
 const DefaultDetector = hub.OWLViT
 
 // Detectors lists the names of the built-in finder's models, which Pull takes too.
 func Detectors() []string { return hub.Detectors() }
 
-func openBuiltin(ctx context.Context, model string, f FinderConfig) (Finder, error) {
+// openDetector opens a finder that runs in this process.
+func openDetector(ctx context.Context, n finderName, f FinderConfig) (*detect.Detector, error) {
 	c, err := Config{Device: f.Device, Threads: f.Threads}.complete()
 	if err != nil {
 		return nil, err
@@ -24,16 +24,11 @@ func openBuiltin(ctx context.Context, model string, f FinderConfig) (Finder, err
 	if _, err := ort.Load(); err != nil {
 		return nil, err
 	}
-	files, err := hub.ResolveDetector(ctx, cmp.Or(model, DefaultDetector), hub.Options{NoDownload: f.NoDownload, Progress: f.Progress})
-	if err != nil {
-		return nil, err
+	o := detect.Options{Device: c.detectorDevice, Threads: c.Threads, Tiles: f.Tiles, Int8: runner.Int8Gains()}
+	if n.kind == onnxFinder {
+		return detect.File(ctx, n.model, o)
 	}
-	defer debug.FreeOSMemory() // the runtime has its own copy of the weights by then
-	d, err := detect.Open(ctx, files.Dir, detect.Options{Device: c.detectorDevice, Threads: c.Threads, Tiles: f.Tiles})
-	if err != nil {
-		return nil, err
-	}
-	return d, nil
+	return detect.Builtin(ctx, n.model, hub.Options{NoDownload: f.NoDownload, Progress: f.Progress}, o)
 }
 
 // detectorDevice opens the device that the Config asks for. On a GPU the detector gets a stream of its own, so that the

@@ -32,6 +32,8 @@ func TestFinderNames(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "{builtin  }",
 		"builtin:owlvit-base":                "{builtin owlvit-base }",
+		"onnx:/a b/c:d@http.onnx":            "{onnx /a b/c:d@http.onnx }",
+		"onnx":                               "needs a file",
 		"builtin:yolo":                       "has no model",
 		"kosmos2@http://127.0.0.1:1/x":       "{kosmos2  http://127.0.0.1:1/x}",
 		"openai:a/b:7b@2@https://127.0.0.1/": "{openai a/b:7b@2 https://127.0.0.1/}",

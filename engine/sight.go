@@ -9,6 +9,7 @@ import (
 
 	"masktrack/engine/command"
 	"masktrack/engine/internal/associate"
+	"masktrack/engine/internal/box"
 )
 
 // A Look is what a Finder, or any other detector, has seen on a frame.
@@ -101,6 +102,9 @@ func (c *Camera) associate(f Frame, l Look, r *Result) (seeded []*object, err er
 	seeds, findings := l.seeds(f)
 	for i, s := range seeds {
 		look.Detections = append(look.Detections, associate.Detection{Class: findings.Objects[i].Class, Box: s.bounds()})
+	}
+	for _, d := range l.Unsure {
+		look.Unsure = append(look.Unsure, associate.Detection{Class: d.Class, Box: box.Round(d.Box)})
 	}
 	known, tracks := c.tracks(f, look.Regular)
 	verdicts, lapsed := look.Match(tracks)

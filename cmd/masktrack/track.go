@@ -121,7 +121,7 @@ func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) 
 	hold := flags.Int64("follow-hold", engine.DefaultHold.Milliseconds(), "how long an object is kept with no detection, in `ms`")
 	lookBack := flags.Int64("look-back", 0, "trace what --follow starts back through so many `ms` of video")
 	timeout := flags.Int64("finder-timeout", engine.DefaultFinderTimeout.Milliseconds(), "how long a look may take, in `ms`")
-	tiles := flags.Int("finder-tiles", 1, "for small objects, the built-in finder also looks at a grid of `N` by N tiles")
+	tiles := flags.Int("finder-tiles", 0, "for small objects, a detector also looks at a grid of `N` by N tiles; 1 for none, 0 to go by the frame's size")
 	return func() (err error) {
 		const day, longestLookBack = 24 * 60 * 60 * 1000, 10_000
 		switch {

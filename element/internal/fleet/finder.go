@@ -54,7 +54,7 @@ type opening struct {
 func AcquireFinder(c engine.FinderConfig) *Finder {
 	mu.Lock()
 	defer mu.Unlock()
-	k := finderKey{c.Finder, c.Device, c.Timeout, c.Threads, max(c.Tiles, 1), c.NoDownload}
+	k := finderKey{c.Finder, c.Device, c.Timeout, c.Threads, c.Tiles, c.NoDownload}
 	if finders[k] == nil {
 		lanes := c.Lanes()
 		f := &Finder{key: k, config: c, turns: make(chan struct{}, lanes), regular: make(chan struct{}, lanes)}

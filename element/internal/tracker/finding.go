@@ -26,7 +26,7 @@ type findSettings struct {
 }
 
 var defaultFindSettings = findSettings{
-	finder: engine.DefaultFinder, tiles: 1, finderTimeout: int(engine.DefaultFinderTimeout.Milliseconds()),
+	finder: engine.DefaultFinder, finderTimeout: int(engine.DefaultFinderTimeout.Milliseconds()),
 	interval: 1000, hold: int(engine.DefaultHold.Milliseconds()),
 }
 
@@ -34,8 +34,8 @@ func (s *findSettings) findProperties() []gstc.Property {
 	return []gstc.Property{
 		{Name: "finder", Value: &s.finder, Blurb: "Who answers find and follow: builtin, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"},
 		{Name: "finder-timeout", Value: &s.finderTimeout, Min: 1, Max: base.Day, Blurb: "How long a look may take, in ms"},
-		{Name: "finder-tiles", Value: &s.tiles, Min: 1, Max: engine.MaxFinderTiles,
-			Blurb: "For small objects, the built-in finder also looks at a grid of so many tiles a side (1 = only the whole frame)"},
+		{Name: "finder-tiles", Value: &s.tiles, Max: engine.MaxFinderTiles,
+			Blurb: "For small objects, a detector also looks at a grid of so many tiles a side (1 = none, 0 = by the frame's size)"},
 		{Name: "confidence", Value: &s.confidence, Max: 1, Live: true, Blurb: "The least confidence of a detection (0 = the finder's choice)"},
 		{Name: "follow-interval", Value: &s.interval, Max: base.Day, Live: true, Blurb: "The time between a following camera's looks, in ms"},
 		{Name: "follow-hold", Value: &s.hold, Min: 1, Max: base.Day, Live: true,
@@ -64,7 +64,7 @@ func (t *tracker) checkFinding(s trackSettings) error {
 	case s.finder != upstream:
 		return s.finderConfig().Check()
 	case s.tiles > 1:
-		return errors.New("finder-tiles is only for the built-in finder, and upstream's detections are taken as they come")
+		return errors.New("finder-tiles is only for the built-in finder and onnx:PATH, and upstream's detections are taken as they come")
 	}
 	return nil
 }

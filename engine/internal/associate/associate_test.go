@@ -40,7 +40,7 @@ func people(boxes ...image.Rectangle) (detections []Detection) {
 
 // look gives the verdicts in short, and then the objects that have lapsed.
 func look(now time.Duration, detections []Detection, objects ...Object) string {
-	verdicts, lapsed := Look{detections, now, hold, true}.Match(objects)
+	verdicts, lapsed := Look{Detections: detections, Time: now, Hold: hold, Regular: true}.Match(objects)
 	var words []string
 	for _, v := range verdicts {
 		words = append(words, map[Action]string{
@@ -120,6 +120,38 @@ func TestLooksOverTime(t *testing.T) {
 		}
 		if got := strings.Join(got, ","); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestUnsureBoxesKeepOnlyWhatWasSureTwiceAndStartNothing(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		sure   int // looks, after the one that started it
+		unsure []Detection
+		want   int // the look that lets it go
+	}{
+		{"a person who is half hidden", 1, people(at(104)), 0},
+		{"a post", 0, people(at(104)), 3},
+		{"a box elsewhere", 1, people(at(300)), 4},
+		{"a box of another class", 1, []Detection{{"dog", at(100)}}, 4},
+	} {
+		objects, got := []Object{tracked("person", at(100))}, 0
+		for i := 1; i < 10 && got == 0; i++ {
+			l := Look{Unsure: c.unsure, Time: time.Duration(i) * second, Hold: hold, Regular: true}
+			if i <= c.sure {
+				l.Detections = people(at(100))
+			}
+			verdicts, lapsed := l.Match(objects)
+			if len(verdicts) != len(l.Detections) {
+				t.Errorf("%s: verdicts %v", c.name, verdicts)
+			}
+			if len(lapsed) > 0 {
+				got = i
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s: let go at look %d, want %d", c.name, got, c.want)
 		}
 	}
 }

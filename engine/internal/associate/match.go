@@ -60,6 +60,7 @@ type Verdict struct {
 // A Look is one frame's detections, the surest first.
 type Look struct {
 	Detections []Detection
+	Unsure     []Detection // half seen. They get no Verdict, and can only keep an object
 	Time, Hold time.Duration
 	Regular    bool // it is one of follow's, so that what it fails to see counts too
 }
@@ -83,6 +84,9 @@ func (l Look) Match(objects []Object) (verdicts []Verdict, lapsed []int) {
 		}
 	}
 	for i, o := range objects {
+		if o.proven = o.proven || m.seen[i] && !o.Fixed; o.proven && !m.seen[i] {
+			m.seen[i] = slices.ContainsFunc(l.Unsure, func(d Detection) bool { return alike(d, o) && iou(d.Box, o.Box) >= agrees })
+		}
 		if m.seen[i] {
 			o.confirmed = max(o.confirmed, l.Time)
 		}

@@ -25,6 +25,7 @@ type Record struct {
 	Followed bool // follow has started it, so it may be let go
 
 	confirmed                       time.Duration
+	proven                          bool // a second sure box has been on it. A post that once passed for a person gets only unsure ones
 	missed, disputed, hidden, joint spell
 
 	last    image.Rectangle // where it was last seen

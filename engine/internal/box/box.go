@@ -1,7 +1,10 @@
 // Package box is the geometry of boxes whose edges need not lie between pixels.
 package box
 
-import "image"
+import (
+	"image"
+	"math"
+)
 
 // A Box is left, top, right and bottom.
 type Box = [4]float64
@@ -9,6 +12,11 @@ type Box = [4]float64
 // Of is a rectangle's box.
 func Of(r image.Rectangle) Box {
 	return Box{float64(r.Min.X), float64(r.Min.Y), float64(r.Max.X), float64(r.Max.Y)}
+}
+
+// Round is the smallest rectangle round a box.
+func Round(b Box) image.Rectangle {
+	return image.Rect(int(math.Floor(b[0])), int(math.Floor(b[1])), int(math.Ceil(b[2])), int(math.Ceil(b[3])))
 }
 
 // Area is 0 for a box that is turned inside out.

@@ -8,22 +8,6 @@ import (
 	"masktrack/engine/internal/find"
 )
 
-// The bounds of the default confidence. docs/detector.md has the measurements behind them.
-const (
-	neverBelow  = 0.1
-	alwaysAbove = 0.25
-)
-
-// enough is the default for the least confidence, given a phrase's surest box. Phrases differ tenfold in how sure the
-// model is of them, so it is half of that box's, within bounds. The model is so ready to see a person that posts and cones
-// pass the lower bound.
-func enough(surest find.Detection) float32 {
-	if wording(surest.Class) == person {
-		return alwaysAbove
-	}
-	return max(neverBelow, min(surest.Confidence/2, alwaysAbove))
-}
-
 // When a box is taken for a surer one's thing again.
 const (
 	sameClassIoU  = 0.5

@@ -1,21 +1,16 @@
-// Package detect is the built-in find.Finder. It runs OWL-ViT in sessions and on a thread of its own, beside the
-// tracker's.
+// Package detect is the find.Finder that runs detectors in this process, in sessions and on a thread of their own beside
+// the tracker's. It cuts the frame into views, has a model see those that have changed, and makes one list of the boxes.
 package detect
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
-	"math"
 	"slices"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"masktrack/engine/internal/find"
 	"masktrack/engine/internal/ort"
-	"masktrack/engine/internal/owlvit"
 )
 
 // Options say where the Detector runs, and how closely it looks.
@@ -23,134 +18,148 @@ type Options struct {
 	// Device opens the device, on the thread that will use it and that calls release. If nil, it is the CPU.
 	Device  func() (p ort.Provider, release func(), err error)
 	Threads int
-	Tiles   int // on each side of a grid that is looked at besides the whole frame, if more than 1
+	Int8    bool // for DETR on the CPU
+	Tiles   int  // on each side of a grid that is looked at besides the whole frame; 1 for none, and 0 to go by the frame's size
 }
 
-// A Detector takes one view at a time, in the order that they were asked for.
+// A model is a network that puts boxes round what phrases name.
+type model interface {
+	// see gives each view's boxes that have at least the query's Confidence, in the frame's pixels.
+	see(ctx context.Context, q find.Query, views []image.Rectangle) ([][]find.Detection, error)
+	// sure is the default for a phrase's least confidence, given its surest box.
+	sure(surest find.Detection) float32
+	// faint is the confidence from which a thing is half seen.
+	faint() float32
+	// close is called on the worker.
+	close()
+}
+
+// A Detector runs one network at a time, in the order that they were asked for.
 type Detector struct {
-	tokenizer *owlvit.Tokenizer
-	worker    *worker
-	tiles     int
-
-	// These are the worker's.
-	text, vision *network
-	phrases      *lru.Cache[key, []float32]
-	release      func()
+	Options
+	worker   *worker
+	provider ort.Provider
+	release  func()
+	sources  []*source // a phrase goes to the first that knows it, or else to the last
 }
 
-// Open loads the model in a folder, which must be the published one. ONNX Runtime must be loaded.
-func Open(ctx context.Context, dir string, o Options) (*Detector, error) {
-	tokenizer, err := owlvit.ReadTokenizer(dir)
-	if err != nil {
-		return nil, err
-	}
-	d := &Detector{tokenizer: tokenizer, tiles: o.Tiles}
-	d.phrases, _ = lru.New[key, []float32](cachedPhrases) // fails only for a size of 0
+// open starts a Detector that has no models yet. ONNX Runtime must be loaded.
+func open(ctx context.Context, o Options) (*Detector, error) {
+	d := &Detector{Options: o}
 	d.worker = newWorker(d.unload)
-	if err := d.worker.do(ctx, func(context.Context) error { return d.load(dir, o) }); err != nil {
+	err := d.worker.do(ctx, func(context.Context) (err error) {
+		if o.Device != nil {
+			d.provider, d.release, err = o.Device()
+		}
+		return err
+	})
+	if err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *Detector) load(dir string, o Options) (err error) {
-	var provider ort.Provider
-	if o.Device != nil {
-		if provider, d.release, err = o.Device(); err != nil {
-			return err
-		}
-	}
-	return owlvit.Read(dir, func(w owlvit.Weights) (err error) {
-		// A phrase is a hundredth of a picture's work, and is done once, so it is not worth a GPU's memory.
-		if d.text, err = newNetwork(owlvit.Text(w), ort.Options{Threads: 1}); err == nil {
-			d.vision, err = newNetwork(owlvit.Vision(w), ort.Options{Provider: provider, Threads: o.Threads})
-		}
-		return err
-	})
+func (d *Detector) sessionOptions() ort.Options {
+	return ort.Options{Provider: d.provider, Threads: d.Threads}
 }
 
 func (d *Detector) unload() {
-	d.text.close()
-	d.vision.close()
+	for _, s := range d.sources {
+		if s.model != nil {
+			s.model.close()
+		}
+	}
 	if d.release != nil {
 		d.release()
 	}
 }
 
-// Close ends the looks that are under way, and releases the model.
-func (d *Detector) Close() { d.worker.close() }
+// Close ends the looks and downloads that are under way, and releases the models.
+func (d *Detector) Close() {
+	d.worker.close()
+	for _, s := range d.sources {
+		s.settle()
+	}
+}
+
+// Lanes is how many looks are worth asking for at once. On a GPU their views share batches.
+func (d *Detector) Lanes() int {
+	if d.provider.CUDA {
+		return gpuBatch
+	}
+	return 1
+}
+
+// Views is how many times a look at a frame of that size runs a network, at most.
+func (d *Detector) Views(size image.Point) int { return len(views(size, d.Tiles)) }
+
+// Load waits for the models that the phrases need. They go on loading if ctx ends first.
+func (d *Detector) Load(ctx context.Context, phrases []string) error {
+	for _, part := range d.divide(phrases) {
+		if err := part.source.await(ctx, d.worker); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A part is the phrases that go to one model.
+type part struct {
+	source  *source
+	phrases []string
+}
+
+func (d *Detector) divide(phrases []string) (parts []part) {
+	for i, s := range d.sources {
+		own := phrases
+		if i < len(d.sources)-1 {
+			own = slices.DeleteFunc(slices.Clone(phrases), func(p string) bool { return !s.knows(p) })
+			phrases = slices.DeleteFunc(slices.Clone(phrases), s.knows)
+		}
+		if len(own) > 0 || len(d.sources) == 1 {
+			parts = append(parts, part{s, own})
+		}
+	}
+	return parts
+}
 
 // Find looks at the whole frame, and at each tile.
 func (d *Detector) Find(ctx context.Context, q find.Query) (find.Answer, error) {
-	if len(q.Phrases) == 0 {
+	if len(q.Phrases) == 0 && !d.sources[0].namesThings {
 		return find.Answer{}, errors.New(`the built-in finder needs to be told what to look for, such as "person"`)
 	}
 	if q.Size.X < 1 || q.Size.Y < 1 {
 		return find.Answer{}, fmt.Errorf("a picture of %d×%d has no pixels", q.Size.X, q.Size.Y)
 	}
-	tokens := make([][]int32, len(q.Phrases))
-	for i, phrase := range q.Phrases {
-		var err error
-		if tokens[i], err = d.tokenize(phrase); err != nil {
-			return find.Answer{}, err
-		}
+	if err := d.Load(ctx, q.Phrases); err != nil {
+		return find.Answer{}, err
 	}
-	var all []glimpse
-	for _, view := range views(q.Size, d.tiles) {
-		seen, err := d.look(ctx, q, tokens, view)
-		if err != nil {
-			return find.Answer{}, err
-		}
-		all = append(all, seen...)
-	}
-	return find.Answer{Detections: gather(all, q.Confidence)}, nil
+	all, err := recall(q, views(q.Size, d.Tiles), func(changed []image.Rectangle) ([][]glimpse, error) {
+		return d.look(ctx, q, changed)
+	})
+	return gather(all, q.Confidence), err
 }
 
-// look scales a view on the caller's goroutine, waits for its turn, and gives all that may be sure enough.
-func (d *Detector) look(ctx context.Context, q find.Query, tokens [][]int32, view image.Rectangle) ([]glimpse, error) {
-	picture, err := square(q.Picture, view)
-	if err != nil {
-		return nil, err
-	}
-	var seen []glimpse
-	doubtful := func(d find.Detection) bool { return !(d.Confidence >= cmp.Or(q.Confidence, neverBelow)) }
-	err = d.worker.do(ctx, func(ctx context.Context) error {
-		sight, err := d.see(ctx, picture.pixels)
+// look gives what each view shows to the models.
+func (d *Detector) look(ctx context.Context, q find.Query, views []image.Rectangle) ([][]glimpse, error) {
+	seen := make([][]glimpse, len(views))
+	for _, part := range d.divide(q.Phrases) {
+		m, own := part.source.model, q
+		if own.Phrases, own.Confidence = part.phrases, m.faint(); q.Confidence > 0 {
+			own.Confidence = min(q.Confidence, m.faint())
+		}
+		found, err := m.see(ctx, own, views)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for i, phrase := range q.Phrases {
-			embedding, err := d.embed(ctx, tokens[i])
-			if err != nil {
-				return err
-			}
-			for _, found := range distinct(slices.DeleteFunc(propose(sight, picture, phrase, embedding), doubtful)) {
-				seen = append(seen, glimpsed(found, view, q.Size))
+		for i, view := range views {
+			for _, d := range found[i] {
+				g := glimpsed(d, view, q.Size)
+				g.sure = m.sure(d)
+				seen[i] = append(seen[i], g)
 			}
 		}
-		return nil
-	})
-	if err != nil { // the job may still be running
-		return nil, err
 	}
 	return seen, nil
-}
-
-// propose gives every patch's box that is on the frame, with its confidence for one phrase.
-func propose(sight owlvit.Sight, picture canvas, phrase string, embedding []float32) (all []find.Detection) {
-	for patch := range owlvit.Patches {
-		if box, ok := picture.place([4]float32(sight.Boxes[4*patch:])); ok {
-			confidence := 1 / (1 + math.Exp(-float64(sight.Logit(patch, embedding))))
-			all = append(all, find.Detection{Class: phrase, Box: box, Confidence: float32(confidence)})
-		}
-	}
-	return all
-}
-
-// see gives a Sight that is good until the next.
-func (d *Detector) see(ctx context.Context, pixels []byte) (owlvit.Sight, error) {
-	copy(d.vision.input, pixels)
-	out := d.vision.outputs
-	return owlvit.Sight{Boxes: out[0], Embeddings: out[1], Gauges: out[2]}, d.vision.run(ctx)
 }

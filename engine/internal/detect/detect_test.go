@@ -16,6 +16,7 @@ import (
 	"masktrack/engine/enginetest"
 	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
+	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/owlvit"
 )
 
@@ -41,7 +42,7 @@ func (f filled) Scale(dst []byte, _, _ int, _ image.Rectangle) error {
 }
 
 func query(phrases ...string) find.Query {
-	return find.Query{Picture: filled(90), Size: image.Pt(1920, 1080), Phrases: phrases}
+	return find.Query{Picture: filled(90), Size: image.Pt(960, 540), Phrases: phrases}
 }
 
 func davis(t *testing.T, path string, decode func(io.Reader) (image.Image, error)) image.Image {
@@ -53,10 +54,16 @@ func davis(t *testing.T, path string, decode func(io.Reader) (image.Image, error
 	return img
 }
 
+func davisQuery(t *testing.T, picturePath string, phrases ...string) find.Query {
+	frame := davis(t, "JPEGImages/480p/"+picturePath, jpeg.Decode)
+	return find.Query{Picture: picture{frame}, Size: frame.Bounds().Size(), Phrases: phrases}
+}
+
 func TestPhrasesFindWhatDAVISLabels(t *testing.T) {
-	phrases := []string{"a horse", "a dog", "forklift"}
-	for clip, class := range map[string]string{"horsejump-high": "a horse", "libby": "a dog"} {
-		frame := davis(t, "JPEGImages/480p/"+clip+"/00000.jpg", jpeg.Decode)
+	for _, c := range [][3]string{ // a clip, what is on it and what is not; the first two are DETR's
+		{"horsejump-high", "horses", "a dog"}, {"libby", "a dog", "horses"}, {"horsejump-high", "a brown horse", "forklift"},
+	} {
+		clip, class := c[0], c[1]
 		labels := davis(t, "Annotations/480p/"+clip+"/00000.png", png.Decode).(*image.Paletted)
 		var labelled image.Rectangle
 		for i, label := range labels.Pix {
@@ -65,7 +72,7 @@ func TestPhrasesFindWhatDAVISLabels(t *testing.T) {
 			}
 		}
 		want := box.Of(labelled)
-		answer, err := detector(t).Find(t.Context(), find.Query{Picture: picture{frame}, Size: frame.Bounds().Size(), Phrases: phrases})
+		answer, err := detector(t).Find(t.Context(), davisQuery(t, clip+"/00000.jpg", c[1:]...))
 		must(t, err)
 		found := answer.Detections
 		if len(found) != 1 || found[0].Class != class {
@@ -91,37 +98,60 @@ func TestBadQueriesAreRefused(t *testing.T) {
 			t.Errorf("got %v, want an error that says %q", err, want)
 		}
 	}
-	if tokens, err := detector(t).tokenize("the " + strings.Repeat("dog ", 13)); len(tokens) != owlvit.MaxTokens {
+	if tokens, err := owl(t, detector(t)).tokenize("the " + strings.Repeat("dog ", 13)); len(tokens) != owlvit.MaxTokens {
 		t.Errorf("the longest phrase gives %v, %v", tokens, err)
 	}
 }
 
 func TestACancelledLookLeavesTheDetectorWorking(t *testing.T) {
-	d := detector(t)
+	d, m := detector(t), owl(t, detector(t))
 	ctx, cancel := context.WithCancel(t.Context())
 	stopped := make(chan error, 1)
 	err := d.worker.do(ctx, func(ctx context.Context) error {
 		cancel()
-		_, err := d.see(ctx, nil)
+		_, err := m.sight(ctx, nil)
 		stopped <- err
 		return err
 	})
 	if inside := <-stopped; !errors.Is(err, context.Canceled) || !errors.Is(inside, context.Canceled) {
 		t.Errorf("the caller got %v, and the run %v", err, inside)
 	}
-	if answer, err := d.Find(t.Context(), query("person")); err != nil || len(answer.Detections) > 0 {
+	if answer, err := d.Find(t.Context(), query("person", "forklift")); err != nil || len(answer.Detections) > 0 {
 		t.Errorf("a blank picture gives %v, %v", answer, err)
 	}
 }
 
-func BenchmarkLook(b *testing.B) {
-	d, q := detector(b), query("person")
-	look := func() {
-		_, err := d.Find(b.Context(), q)
-		must(b, err)
+func TestEachPhraseLoadsOnlyItsOwnModel(t *testing.T) {
+	d := builtin(t, "", Options{})
+	defer d.Close()
+	must(t, d.Load(t.Context(), []string{"people", "Cars"}))
+	if d.sources[0].model == nil || d.sources[1].latest != nil {
+		t.Error("want DETR alone loaded for COCO's classes")
 	}
-	look()
-	for b.Loop() {
-		look()
+	only := builtin(t, hub.DETR, Options{})
+	defer only.Close()
+	if _, err := only.Find(t.Context(), query("forklift")); err == nil || !strings.Contains(err.Error(), `has no class "forklift"`) {
+		t.Errorf("DETR, asked for a forklift: %v", err)
+	}
+}
+
+// BenchmarkView times one view of a 16:9 frame, without its scaling.
+func BenchmarkView(b *testing.B) {
+	for _, c := range []struct {
+		name, model string
+		int8        bool
+	}{{"detr-int8", hub.DETR, true}, {"detr-fp32", hub.DETR, false}, {"owlvit", hub.OWLViT, false}} {
+		b.Run(c.name, func(b *testing.B) {
+			d := builtin(b, c.model, Options{Int8: c.int8})
+			defer d.Close()
+			look := func() {
+				_, err := d.Find(b.Context(), query("person"))
+				must(b, err)
+			}
+			look()
+			for b.Loop() {
+				look()
+			}
+		})
 	}
 }

@@ -17,20 +17,32 @@ type network struct {
 	memory  device.Host
 	input   []byte
 	outputs [][]float32
+
+	ports []port
+	bound int // the batch that the ports are bound for
 }
 
-func newNetwork(g *graph.Graph, o ort.Options) (_ *network, err error) {
+type port struct {
+	name  string
+	kind  graph.Type
+	shape []int
+	data  []byte
+}
+
+// newNetwork has room for so many rows, if the graph leaves its batch open.
+func newNetwork(g *graph.Graph, batch int, o ort.Options) (_ *network, err error) {
+	g.Freeze()
 	n := &network{}
 	if n.session, err = ort.NewSession(g, o); err != nil {
 		return nil, err
 	}
 	for i, v := range slices.Concat(g.Inputs, g.Outputs) {
-		data, err := n.bind(v)
+		data, err := n.memory.AllocHost(batch * graph.Elements(v.Shape) * v.Type.Size())
 		if err != nil {
 			n.close()
 			return nil, err
 		}
-		if i == 0 {
+		if n.ports = append(n.ports, port{v.Name, v.Type, v.Shape, data}); i == 0 {
 			n.input = data
 		} else {
 			n.outputs = append(n.outputs, view[float32](data))
@@ -39,19 +51,24 @@ func newNetwork(g *graph.Graph, o ort.Options) (_ *network, err error) {
 	return n, nil
 }
 
-func (n *network) bind(v *graph.Value) ([]byte, error) {
-	data, err := n.memory.AllocHost(graph.Elements(v.Shape) * v.Type.Size())
-	if err != nil {
-		return nil, err
+func (n *network) run(ctx context.Context, batch int) error {
+	if batch != n.bound {
+		n.bound = 0
+		for _, p := range n.ports {
+			shape := slices.Clone(p.shape)
+			if shape[0] == graph.Any {
+				shape[0] = batch
+			}
+			tensor, err := ort.Wrap(ort.Provider{}, uintptr(unsafe.Pointer(&p.data[0])), p.kind, shape)
+			if err != nil {
+				return err
+			}
+			n.session.Bind(p.name, tensor)
+		}
+		n.bound = batch
 	}
-	tensor, err := ort.Wrap(ort.Provider{}, uintptr(unsafe.Pointer(&data[0])), v.Type, v.Shape)
-	if err == nil {
-		n.session.Bind(v.Name, tensor)
-	}
-	return data, err
+	return n.session.RunContext(ctx)
 }
-
-func (n *network) run(ctx context.Context) error { return n.session.RunContext(ctx) }
 
 // close does nothing to nil.
 func (n *network) close() {

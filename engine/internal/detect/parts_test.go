@@ -23,6 +23,26 @@ func TestWording(t *testing.T) {
 	}
 }
 
+func TestEverydayNamesAndPluralsAreCOCOsClasses(t *testing.T) {
+	for phrase, want := range map[string]string{
+		"person": "person", "The People": "person", "pedestrians": "person", "buses": "bus", "a bus": "bus", "knives": "knife",
+		"wine glasses": "wine glass", "lorries": "truck", "cell_phone": "cell phone", "skis": "skis", "oranges": "orange",
+		"vehicles": "car motorcycle bus truck", "toothbrushes": "toothbrush",
+		"man": "", "red car": "", "van": "", "cares": "", "hat": "", "s": "", "": "",
+	} {
+		var got []string
+		for _, class := range classesOf(phrase, coco) {
+			got = append(got, coco[class])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q means %q, want %q", phrase, got, want)
+		}
+	}
+	if len(coco) != 91 || coco[18] != "dog" || coco[72] != "tv" {
+		t.Errorf("the classes are out of place: %q", coco)
+	}
+}
+
 func TestTheLeastConfidence(t *testing.T) {
 	for _, c := range []struct {
 		class       string
@@ -39,9 +59,14 @@ func TestTheLeastConfidence(t *testing.T) {
 		var got []float32
 		for i, confidence := range c.given {
 			box := [4]float64{float64(i), 0, float64(i + 1), 1}
-			all = append(all, glimpse{Detection: find.Detection{Class: c.class, Box: box, Confidence: confidence}, view: box})
+			d := find.Detection{Class: c.class, Box: box, Confidence: confidence}
+			all = append(all, glimpse{Detection: d, view: box, sure: new(owlModel).sure(d)})
 		}
-		for _, d := range gather(all, c.least) {
+		answer := gather(all, c.least)
+		if len(answer.Detections)+len(answer.Unsure) != len(c.given) {
+			t.Errorf("%+v: the unsure ones are %v", c, answer.Unsure)
+		}
+		for _, d := range answer.Detections {
 			got = append(got, d.Confidence)
 		}
 		if !slices.Equal(got, c.want) {
@@ -65,7 +90,7 @@ func TestAFrameKeepsItsShape(t *testing.T) {
 	for size, want := range map[image.Point][4]float64{
 		{1920, 1080}: {720, 720, 1200, 1080}, {1080, 1920}: {720, 720, 1080, 1200}, {9000, 1}: {},
 	} {
-		c, err := square(filled(7), image.Rectangle{Max: size})
+		c, err := owlCanvas(filled(7), image.Rectangle{Max: size})
 		must(t, err)
 		if box, ok := c.place([4]float32{0.5, 0.5, 0.25, 0.25}); ok && box != want || ok != (want != [4]float64{}) {
 			t.Errorf("%v: the box is %v, %v; want %v", size, box, ok, want)

@@ -1,19 +1,20 @@
 package detect
 
 import (
-	"context"
 	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 
 	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/detr"
+	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/ort"
 	"masktrack/engine/internal/owlvit"
+	"masktrack/engine/internal/runner"
 )
 
 func must(tb testing.TB, err error) {
@@ -23,33 +24,34 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-var pulled = sync.OnceValues(func() (hub.Model, error) {
-	return hub.ResolveDetector(context.Background(), hub.OWLViT, hub.Options{NoDownload: true})
-})
-
-// published is the model's folder. With -short it skips the test.
-func published(tb testing.TB) string {
+// builtin opens the published model of that name, or with none both. With -short it skips the test.
+func builtin(tb testing.TB, name string, o Options) *Detector {
 	tb.Helper()
 	if testing.Short() {
 		tb.Skip("-short leaves out the tests on real weights")
 	}
 	enginetest.Runtime(tb)
-	files, err := pulled()
+	d, err := Builtin(tb.Context(), name, hub.Options{NoDownload: true}, o)
 	must(tb, err)
-	return files.Dir
+	return d
 }
 
 var shared *Detector
 
-// detector is one that the tests share, and do not close.
+// detector has the default settings. The tests share it, and do not close it.
 func detector(tb testing.TB) *Detector {
 	tb.Helper()
-	if dir := published(tb); shared == nil {
-		var err error
-		shared, err = Open(tb.Context(), dir, Options{})
-		must(tb, err)
+	if shared == nil {
+		shared = builtin(tb, "", Options{Int8: runner.Int8Gains()})
 	}
 	return shared
+}
+
+// owl is the OWL-ViT of a Detector.
+func owl(tb testing.TB, d *Detector) *owlModel {
+	tb.Helper()
+	must(tb, d.Load(tb.Context(), []string{"forklift"}))
+	return d.sources[len(d.sources)-1].model.(*owlModel)
 }
 
 // A reference is what testdata/owlvit.py wrote.
@@ -83,26 +85,26 @@ func ball() (pixels []byte) {
 
 func TestTokensAreTransformers(t *testing.T) {
 	for text, want := range readReference(t).Tokens {
-		if got := detector(t).tokenizer.Encode(text); !slices.Equal(got, want) {
+		if got := owl(t, detector(t)).tokenizer.Encode(text); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, want %v", text, got, want)
 		}
 	}
 }
 
-func TestOutputsAreTransformers(t *testing.T) { compare(t, detector(t)) }
+func TestOutputsAreTransformers(t *testing.T) { compare(t, owl(t, detector(t))) }
 
 func TestOpenVINOOutputsAreTransformers(t *testing.T) {
 	enginetest.OpenVINO(t)
 	device := func() (ort.Provider, func(), error) { return ort.Provider{OpenVINO: "CPU"}, nil, nil }
-	d, err := Open(t.Context(), published(t), Options{Device: device})
-	must(t, err)
+	d := builtin(t, "", Options{Device: device})
 	defer d.Close()
-	compare(t, d)
+	compare(t, owl(t, d))
+	compareDETR(t, detrOf(t, d), detr.Form{Float: graph.Float32}, 1e-4)
 }
 
-func compare(t *testing.T, d *Detector) {
+func compare(t *testing.T, d *owlModel) {
 	r := readReference(t)
-	sight, err := d.see(t.Context(), ball())
+	sight, err := d.sight(t.Context(), ball())
 	must(t, err)
 	var embeddings, logits []float32
 	for _, phrase := range r.Phrases {

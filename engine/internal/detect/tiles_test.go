@@ -26,7 +26,12 @@ func TestTilesCoverTheFrameAndOverlap(t *testing.T) {
 			}
 		}
 	}
-	if all := views(image.Pt(9, 9), 1); len(all) != 1 {
+	for size, want := range map[image.Point]int{{768, 576}: 1, {1280, 720}: 5, {1080, 1920}: 5, {3840, 2160}: 10, {16000, 9000}: 10} {
+		if got := len(views(size, 0)); got != want {
+			t.Errorf("by default %v has %d views, want %d", size, got, want)
+		}
+	}
+	if all := views(image.Pt(4000, 9), 1); len(all) != 1 {
 		t.Errorf("with no tiles, the views are %v", all)
 	}
 }
@@ -48,7 +53,7 @@ func TestThingsThatTilesCutAreFoundOnceAndWhole(t *testing.T) {
 			}
 		}
 		var got []image.Rectangle
-		for _, d := range gather(all, 0) {
+		for _, d := range gather(all, 0.25).Detections {
 			got = append(got, image.Rect(int(d.Box[0]), int(d.Box[1]), int(d.Box[2]), int(d.Box[3])))
 		}
 		if slices.SortFunc(got, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X }); !slices.Equal(got, things) {
@@ -57,8 +62,23 @@ func TestThingsThatTilesCutAreFoundOnceAndWhole(t *testing.T) {
 	}
 }
 
+func TestAPartThatOneViewSeesIsNoThingButSomeoneInFrontIs(t *testing.T) {
+	size := image.Pt(1920, 1080)
+	all := views(size, 2)
+	seen := func(view int, box ...float64) glimpse {
+		return glimpsed(find.Detection{Class: "person", Box: [4]float64(box), Confidence: 0.9}, all[view], size)
+	}
+	whole, upper := seen(0, 100, 100, 200, 500), seen(1, 100, 100, 200, 250)
+	if got := gather([]glimpse{upper, whole}, 0.5); !slices.Equal(got.Detections, []find.Detection{whole.Detection}) || len(got.Unsure) != 1 {
+		t.Errorf("a torso: %+v", got)
+	}
+	if got := gather([]glimpse{upper, whole, seen(1, 100, 100, 200, 500)}, 0.5); len(got.Detections) != 2 {
+		t.Errorf("a child in front: %+v", got)
+	}
+}
+
 func TestATilesBoxIsPlacedOnTheFrame(t *testing.T) {
-	c, err := square(filled(7), image.Rect(100, 50, 900, 450))
+	c, err := owlCanvas(filled(7), image.Rect(100, 50, 900, 450))
 	must(t, err)
 	if box, ok := c.place([4]float32{0.5, 0.5 - 0.0625, 0.25, 0.25}); !ok || box != [4]float64{400, 300, 600, 450} {
 		t.Errorf("the box is %v, %v", box, ok)

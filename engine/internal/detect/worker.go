@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"runtime"
+
+	"masktrack/engine/internal/find"
 )
 
 var errClosed = errors.New("the detector is closed")
@@ -63,6 +66,26 @@ func (w *worker) do(ctx context.Context, job func(context.Context) error) error 
 	case <-ctx.Done():
 	}
 	return context.Cause(ctx)
+}
+
+// each scales one view after another on the caller's goroutine, and has the worker see it.
+func (w *worker) each(ctx context.Context, views []image.Rectangle, scale func(image.Rectangle) (canvas, error),
+	see func(context.Context, canvas) ([]find.Detection, error),
+) ([][]find.Detection, error) {
+	seen := make([][]find.Detection, len(views))
+	for i, view := range views {
+		c, err := scale(view)
+		if err == nil {
+			err = w.do(ctx, func(ctx context.Context) (err error) {
+				seen[i], err = see(ctx, c)
+				return err
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return seen, nil
 }
 
 func (w *worker) close() {

@@ -4,6 +4,7 @@ package find
 import (
 	"context"
 	"image"
+	"sync/atomic"
 )
 
 // A Finder is safe for concurrent use.
@@ -29,11 +30,27 @@ type Query struct {
 	// Following says that nobody has seen the phrases on this frame: it is one of a series of looks, which start objects
 	// unattended. A Finder that cannot tell when a thing is absent then gives an error.
 	Following bool
+	// Memory, if there is one, lets the Finder pass over what has not changed since it last saw that camera.
+	Memory *Memory
+}
+
+// A Memory is what a Finder keeps about one camera. The zero Memory is empty.
+type Memory struct{ kept atomic.Pointer[any] }
+
+// Swap replaces what is kept. A look takes it out while it works, so that another at the same time starts from nothing.
+func (m *Memory) Swap(now any) (before any) {
+	if m != nil {
+		if p := m.kept.Swap(&now); p != nil {
+			return *p
+		}
+	}
+	return nil
 }
 
 // An Answer is what a Finder saw.
 type Answer struct {
 	Detections []Detection // the surest first, with none twice
+	Unsure     []Detection // what it has half seen besides. These keep an object, and never start one
 	Text       string      // a server's own words
 }
 

@@ -32,6 +32,15 @@ func (v *Value) Cast(t Type) *Value {
 // Float converts v to the graph's float type.
 func (v *Value) Float() *Value { return v.Cast(v.graph.Float) }
 
+// Standardise takes RGB bytes, whose last axis is the colour, to (v/255 - mean) / deviation.
+func (v *Value) Standardise(mean, deviation [3]float32) *Value {
+	scale, shift := make([]float32, 3), make([]float32, 3)
+	for c := range 3 {
+		scale[c], shift[c] = 1/(255*deviation[c]), -mean[c]/deviation[c]
+	}
+	return v.Float().Mul(v.graph.Floats(scale, 3)).Add(v.graph.Floats(shift, 3))
+}
+
 // Relu is max(v, 0).
 func (v *Value) Relu() *Value { return v.apply("Relu", nil, v.Shape) }
 
@@ -87,13 +96,23 @@ type ConvOptions struct{ Stride, Padding, Groups int }
 
 // Conv convolves v [batch, in, height, width] with weight [out, in/groups, size, size].
 func (v *Value) Conv(weight, bias *Value, o ConvOptions) *Value {
-	side := func(n int) int { return (n+2*o.Padding-weight.Dim(2))/o.Stride + 1 }
-	attrs := Attrs{
-		"strides": []int{o.Stride, o.Stride},
-		"pads":    []int{o.Padding, o.Padding, o.Padding, o.Padding},
-		"group":   max(o.Groups, 1),
-	}
-	return v.apply("Conv", attrs, []int{v.Dim(0), weight.Dim(0), side(v.Dim(2)), side(v.Dim(3))}, weight, bias)
+	attrs, shape := o.slide(v, weight.Dim(2), weight.Dim(0))
+	attrs["group"] = max(o.Groups, 1)
+	return v.apply("Conv", attrs, shape, weight, bias)
+}
+
+// MaxPool takes the largest element in each square window of v [batch, channels, height, width].
+func (v *Value) MaxPool(size int, o ConvOptions) *Value {
+	attrs, shape := o.slide(v, size, v.Dim(1))
+	attrs["kernel_shape"] = []int{size, size}
+	return v.apply("MaxPool", attrs, shape)
+}
+
+// slide gives the attributes and the result's shape of a window that moves over v.
+func (o ConvOptions) slide(v *Value, size, channels int) (Attrs, []int) {
+	side := func(n int) int { return (n+2*o.Padding-size)/o.Stride + 1 }
+	attrs := Attrs{"strides": []int{o.Stride, o.Stride}, "pads": []int{o.Padding, o.Padding, o.Padding, o.Padding}}
+	return attrs, []int{v.Dim(0), channels, side(v.Dim(2)), side(v.Dim(3))}
 }
 
 // MeanOfPlanes averages v [batch, channels, height, width] to [batch, channels, 1, 1].

@@ -45,7 +45,7 @@ func (g *Graph) Quantize(levels int) {
 	for _, n := range nodes {
 		switch a, b := n.Inputs[0], n.Inputs[min(len(n.Inputs)-1, 1)]; {
 		case n.Op == "Gemm" && g.Weights[b] != nil && many(a.Dim(0), leastWork/Elements(b.Shape)):
-			w := quantized{levels: g.Weight(g.Weights[b], b.Dim(1), b.Dim(0)), scale: g.Float32s(g.scales(g.Weights[b], b.Dim(1)), b.Dim(0))}
+			w := quantized{levels: g.Weight(g.Weights[b], b.Dim(1), b.Dim(0)), scale: g.Float32s(rowScales(g.Weights[b], b.Dim(1), g.levels), b.Dim(0))}
 			w.levels.Type = Int8
 			n = once(a, unsigned).times(w, n.Inputs[2:], n.Outputs)
 		case n.Op == "FusedMatMul" && many(a.Dim(-2), leastWidth) && many(b.Dim(-2), leastWidth) && a.Dim(-1) >= leastWidth:
@@ -86,14 +86,14 @@ func (q quantized) times(w quantized, bias, outputs []*Value) Node {
 	return Node{Domain: Microsoft, Op: "MatMulIntegerToFloat", Inputs: inputs, Outputs: outputs}
 }
 
-// scales is the size of one level in each row of weights [out, in].
-func (g *Graph) scales(weights []float32, in int) (out []float32) {
+// rowScales is the size of one level in each row of weights [out, in].
+func rowScales(weights []float32, in int, levels float32) (out []float32) {
 	for row := range slices.Chunk(weights, in) {
 		var largest uint32 // the bits of a magnitude are in its order
 		for _, w := range row {
 			largest = max(largest, math.Float32bits(w)&^(1<<31))
 		}
-		out = append(out, max(math.Float32frombits(largest), tiny)/g.levels)
+		out = append(out, max(math.Float32frombits(largest), tiny)/levels)
 	}
 	return out
 }
@@ -101,10 +101,12 @@ func (g *Graph) scales(weights []float32, in int) (out []float32) {
 // quantize takes weights [out, in] to levels [in, out].
 func (g *Graph) quantize(weights []float32, in int) []byte {
 	levels, out := make([]byte, len(weights)), len(weights)/in
-	for o, scale := range g.scales(weights, in) {
+	for o, scale := range rowScales(weights, in, g.levels) {
 		for i, w := range weights[o*in:][:in] {
-			levels[i*out+o] = byte(int8(math.RoundToEven(float64(w / scale))))
+			levels[i*out+o] = level(w, scale)
 		}
 	}
 	return levels
 }
+
+func level(weight, scale float32) byte { return byte(int8(math.RoundToEven(float64(weight / scale)))) }

@@ -9,11 +9,19 @@ import (
 	"strings"
 )
 
-// OWLViT is the name of the detector that takes any phrase.
-const OWLViT = "owlvit-base"
+// The detectors' names.
+const (
+	DETR   = "detr-resnet-50" // knows COCO's classes
+	OWLViT = "owlvit-base"    // takes any phrase
+)
 
 // detectors holds the models that find things. They are apart from the catalog, since none can track.
 var detectors = map[string]release{
+	DETR: {
+		repository: "facebook/detr-resnet-50",
+		revision:   "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+		files:      []file{{weightsFile, 166_587_896, "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81"}},
+	},
 	OWLViT: {
 		repository: "google/owlvit-base-patch32",
 		revision:   "cbc355fb364588351c5d51c7f74465e8e7ec6f72",

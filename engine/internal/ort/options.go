@@ -70,6 +70,8 @@ func (o Options) native(float graph.Type) (*onnx.SessionOptions, error) {
 		err = errors.Join(err, options.SetIntraOpNumThreads(1), o.appendOpenVINO(options))
 	default:
 		err = errors.Join(err, options.SetIntraOpNumThreads(o.Threads))
+		// Without VNNI, constant 8-bit weights would overflow x86's sums. This takes a slower kernel for them there.
+		err = errors.Join(err, options.AddSessionConfigEntry("session.x64quantprecision", "1"))
 		// On the CPU, this fused kernel takes four times as long as the addition and LayerNorm that it replaces.
 		err = errors.Join(err, options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "SkipLayerNormFusion"))
 	}

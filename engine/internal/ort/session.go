@@ -119,6 +119,11 @@ func (s *Session) Run(with Tensors) error {
 
 // RunContext runs the graph on the tensors that are bound, but gives up before the next operator once ctx is done.
 func (s *Session) RunContext(ctx context.Context) error {
+	return until(ctx, func(options *onnx.RunOptions) error { return s.run(nil, options) })
+}
+
+// until calls run with options that stop it once ctx is done.
+func until(ctx context.Context, run func(*onnx.RunOptions) error) error {
 	options, err := onnx.NewRunOptions()
 	if err != nil {
 		return err
@@ -126,7 +131,7 @@ func (s *Session) RunContext(ctx context.Context) error {
 	defer destroy(options)
 	told := make(chan error, 1)
 	stop := context.AfterFunc(ctx, func() { told <- options.Terminate() })
-	err = s.run(nil, options)
+	err = run(options)
 	if !stop() {
 		return errors.Join(ctx.Err(), <-told)
 	}

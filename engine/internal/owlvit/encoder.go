@@ -6,6 +6,7 @@ package owlvit
 import (
 	"math"
 
+	"masktrack/engine/internal/checkpoint"
 	"masktrack/engine/internal/graph"
 )
 
@@ -16,19 +17,19 @@ const (
 
 // encode is CLIP's transformer, for text and for pictures: x [tokens, channels] keeps its shape. The bias on attention
 // [tokens, tokens] may be nil.
-func encode(w Weights, x, bias *graph.Value) *graph.Value {
+func encode(w checkpoint.Weights, x, bias *graph.Value) *graph.Value {
 	for i := range depth {
-		w := w.in("encoder.layers.%d", i)
-		x = x.Add(attend(w.in("self_attn"), w.norm("layer_norm1", x), bias))
-		hidden := w.linear("mlp.fc1", w.norm("layer_norm2", x)) // [tokens, 4 × channels]
-		x = x.Add(w.linear("mlp.fc2", quickGelu(hidden)))
+		w := w.In("encoder.layers.%d", i)
+		x = x.Add(attend(w.In("self_attn"), w.Norm("layer_norm1", x), bias))
+		hidden := w.Linear("mlp.fc1", w.Norm("layer_norm2", x)) // [tokens, 4 × channels]
+		x = x.Add(w.Linear("mlp.fc2", quickGelu(hidden)))
 	}
 	return x
 }
 
 // attend takes one head at a time, whose scores then stay in the CPU's cache.
-func attend(w Weights, x, bias *graph.Value) *graph.Value {
-	byHead := func(name string) []*graph.Value { return w.linear(name, x).Split(1, headWidth) } // each [tokens, 64]
+func attend(w checkpoint.Weights, x, bias *graph.Value) *graph.Value {
+	byHead := func(name string) []*graph.Value { return w.Linear(name, x).Split(1, headWidth) } // each [tokens, 64]
 	heads, keys, values := byHead("q_proj"), byHead("k_proj"), byHead("v_proj")
 	for h, queries := range heads {
 		scores := queries.Dots(keys[h], 1/math.Sqrt(headWidth)) // [tokens, tokens]
@@ -37,7 +38,7 @@ func attend(w Weights, x, bias *graph.Value) *graph.Value {
 		}
 		heads[h] = scores.Softmax().MatMul(values[h])
 	}
-	return w.linear("out_proj", graph.Concat(1, heads...))
+	return w.Linear("out_proj", graph.Concat(1, heads...))
 }
 
 // quickGelu is CLIP's activation. The runtime fuses it into one pass.

@@ -3,6 +3,7 @@ package owlvit
 import (
 	"math"
 
+	"masktrack/engine/internal/checkpoint"
 	"masktrack/engine/internal/graph"
 )
 
@@ -14,12 +15,12 @@ type Sight struct {
 }
 
 // heads makes a Sight's outputs from the patches' features [576, 768].
-func heads(w Weights, x *graph.Value) {
-	g, box, class := x.Graph(), w.in("box_head"), w.in("class_head")
-	hidden := box.linear("dense1", box.linear("dense0", x).Gelu()).Gelu()
-	g.Output("boxes", box.linear("dense2", hidden).Add(g.Floats(boxBias(), Patches, 4)).Sigmoid())
-	g.Output("embeddings", class.linear("dense0", x))
-	g.Output("gauges", graph.Concat(1, class.linear("logit_shift", x), class.linear("logit_scale", x)))
+func heads(w checkpoint.Weights, x *graph.Value) {
+	g, box, class := x.Graph(), w.In("box_head"), w.In("class_head")
+	hidden := box.Linear("dense1", box.Linear("dense0", x).Gelu()).Gelu()
+	g.Output("boxes", box.Linear("dense2", hidden).Add(g.Floats(boxBias(), Patches, 4)).Sigmoid())
+	g.Output("embeddings", class.Linear("dense0", x))
+	g.Output("gauges", graph.Concat(1, class.Linear("logit_shift", x), class.Linear("logit_scale", x)))
 }
 
 // boxBias starts each patch's box at its own size, centred on its bottom right corner.

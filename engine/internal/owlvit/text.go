@@ -1,6 +1,9 @@
 package owlvit
 
-import "masktrack/engine/internal/graph"
+import (
+	"masktrack/engine/internal/checkpoint"
+	"masktrack/engine/internal/graph"
+)
 
 // MaxTokens is the length of the text encoder's input, with the start and end tokens.
 const MaxTokens = 16
@@ -10,12 +13,12 @@ const Channels = 512
 
 // Text builds the text encoder. It takes a phrase's tokens, int32 [16], with anything after the end token, and gives
 // an embedding at each [16, 512]. The end token's is the phrase's: see Phrase.
-func Text(w Weights) *graph.Graph {
-	g, text := graph.New("owlvit-text", graph.Float32), w.in("owlvit.text_model")
-	x := text.constant(g, "embeddings.token_embedding.weight").Gather(0, g.Input("tokens", graph.Int32, MaxTokens))
-	x = x.Add(text.constant(g, "embeddings.position_embedding.weight")) // [16, 512]
-	x = text.norm("final_layer_norm", encode(text, x, causal(g)))
-	g.Output("embeddings", x.Linear(w.constant(g, "owlvit.text_projection.weight"), nil))
+func Text(w checkpoint.Weights) *graph.Graph {
+	g, text := graph.New("owlvit-text", graph.Float32), w.In("owlvit.text_model")
+	x := text.Constant(g, "embeddings.token_embedding.weight").Gather(0, g.Input("tokens", graph.Int32, MaxTokens))
+	x = x.Add(text.Constant(g, "embeddings.position_embedding.weight")) // [16, 512]
+	x = text.Norm("final_layer_norm", encode(text, x, causal(g)))
+	g.Output("embeddings", x.Linear(w.Constant(g, "owlvit.text_projection.weight"), nil))
 	return g
 }
 

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"image"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"testing"
 
 	"masktrack/engine/enginetest"
+	"masktrack/engine/internal/checkpoint"
+	"masktrack/engine/internal/detr"
 	"masktrack/engine/internal/device"
 	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/hub"
@@ -95,23 +98,34 @@ func TestEveryOperatorHasACUDAKernel(t *testing.T) {
 	}
 }
 
-func TestEveryOperatorOfTheDetectorHasACUDAKernel(t *testing.T) {
+func TestEveryOperatorOfTheDetectorsHasACUDAKernel(t *testing.T) {
 	if testing.Short() {
 		t.Skip("-short leaves out the tests on real weights")
 	}
-	files, err := hub.ResolveDetector(t.Context(), hub.OWLViT, hub.Options{NoDownload: true})
-	must(t, err)
 	kernels := cudaKernels(t)
-	must(t, owlvit.Read(files.Dir, func(w owlvit.Weights) error {
-		for _, n := range owlvit.Vision(w).Nodes {
-			for constraint, v := range constraints(n) {
-				if kernel := n.Domain + " " + n.Op + " " + constraint; !slices.Contains(kernels[kernel], v.Type.String()) {
-					t.Errorf("it needs %s %v, but CUDA has only %v", kernel, v.Type, kernels[kernel])
+	forGPU := func(float graph.Type) func(checkpoint.Weights) *graph.Graph {
+		return func(w checkpoint.Weights) *graph.Graph {
+			return detr.Build(w, image.Pt(64, 64), detr.Form{Float: float, Batched: true})
+		}
+	}
+	for name, builds := range map[string][]func(checkpoint.Weights) *graph.Graph{
+		hub.OWLViT: {owlvit.Vision}, hub.DETR: {forGPU(graph.Float16), forGPU(graph.Float32)},
+	} {
+		files, err := hub.ResolveDetector(t.Context(), name, hub.Options{NoDownload: true})
+		must(t, err)
+		must(t, checkpoint.Read(files.Dir, func(w checkpoint.Weights) error {
+			for _, build := range builds {
+				for _, n := range build(w).Nodes {
+					for constraint, v := range constraints(n) {
+						if kernel := n.Domain + " " + n.Op + " " + constraint; !slices.Contains(kernels[kernel], v.Type.String()) {
+							t.Errorf("%s needs %s %v, but CUDA has only %v", name, kernel, v.Type, kernels[kernel])
+						}
+					}
 				}
 			}
-		}
-		return nil
-	}))
+			return nil
+		}))
+	}
 }
 
 // trackingGraphs builds the graphs that are captured, as an H100 gets them for each shape of view.

@@ -1,4 +1,5 @@
-package owlvit
+// Package checkpoint makes the layers of a detector's graph from its published weights.
+package checkpoint
 
 import (
 	"fmt"
@@ -43,12 +44,13 @@ func Read(dir string, use func(Weights) error) error {
 	return use(Weights{file: file})
 }
 
-func (w Weights) in(format string, args ...any) Weights {
+// In gives the weights under a further prefix.
+func (w Weights) In(format string, args ...any) Weights {
 	return Weights{w.file, w.prefix + fmt.Sprintf(format, args...) + "."}
 }
 
-// tensor gives a tensor's numbers, which are read-only, and its shape.
-func (w Weights) tensor(name string) (values []float32, shape []int) {
+// Tensor gives a tensor's numbers, which are read-only, and its shape.
+func (w Weights) Tensor(name string) (values []float32, shape []int) {
 	tensor, ok := w.file.Tensor(w.prefix + name)
 	if !ok || tensor.DType() != safetensors.F32 {
 		panic("the checkpoint has no fp32 tensor " + w.prefix + name)
@@ -59,16 +61,20 @@ func (w Weights) tensor(name string) (values []float32, shape []int) {
 	return unsafe.Slice((*float32)(unsafe.Pointer(&tensor.Data()[0])), graph.Elements(shape)), shape
 }
 
-func (w Weights) constant(g *graph.Graph, name string) *graph.Value {
-	values, shape := w.tensor(name)
+// Constant puts a tensor in a graph.
+func (w Weights) Constant(g *graph.Graph, name string) *graph.Value {
+	values, shape := w.Tensor(name)
 	return g.Floats(values, shape...)
 }
 
-func (w Weights) linear(name string, x *graph.Value) *graph.Value {
-	return x.Linear(w.constant(x.Graph(), name+".weight"), w.constant(x.Graph(), name+".bias"))
+// Linear applies a linear layer. The graph must be frozen before it runs.
+func (w Weights) Linear(name string, x *graph.Value) *graph.Value {
+	weight, shape := w.Tensor(name + ".weight")
+	return x.Linear(x.Graph().Weight(weight, shape...), w.Constant(x.Graph(), name+".bias"))
 }
 
-func (w Weights) norm(name string, x *graph.Value) *graph.Value {
+// Norm applies a LayerNorm.
+func (w Weights) Norm(name string, x *graph.Value) *graph.Value {
 	const epsilon = 1e-5
-	return x.LayerNorm(w.constant(x.Graph(), name+".weight"), w.constant(x.Graph(), name+".bias"), epsilon)
+	return x.LayerNorm(w.Constant(x.Graph(), name+".weight"), w.Constant(x.Graph(), name+".bias"), epsilon)
 }
