@@ -120,7 +120,17 @@ func (c FinderConfig) Check() error {
 	return nil
 }
 
-// Lanes is how many looks the finder takes at once. More only wait.
+// LanesOf is how many looks a finder that c has opened takes at once. A detector on a GPU takes several, in one batch.
+func (c FinderConfig) LanesOf(f Finder) int {
+	if t, ok := f.(timedFinder); ok {
+		if d, ok := t.Finder.(*detect.Detector); ok {
+			return d.Lanes()
+		}
+	}
+	return c.Lanes()
+}
+
+// Lanes is how many looks the finder takes at once on any device. More only wait.
 func (c FinderConfig) Lanes() int {
 	if n, err := parseFinder(c.Finder); err == nil && n.address != "" {
 		if f, err := ground.New(n.kind, n.model, n.address); err == nil {

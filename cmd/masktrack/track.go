@@ -115,7 +115,7 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 // findingFlags adds the options that the element's properties of the same names have. Call finish once they are parsed.
 func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) (finish func() error) {
 	follow := flags.String("follow", "", "keep looking for these `phrases`, separated by commas, and track what is found")
-	finder := flags.String("finder", engine.DefaultFinder, "who answers --follow and find: builtin, kosmos2@URL, seedx@URL or openai:MODEL@URL")
+	finder := flags.String("finder", engine.DefaultFinder, "who answers --follow and find: builtin, onnx:PATH, kosmos2@URL, seedx@URL or openai:MODEL@URL")
 	confidence := flags.Float64("confidence", 0, "the least confidence of a detection (default the finder's choice)")
 	interval := flags.Int64("follow-interval", 1000, "the time between looks, in `ms` of video")
 	hold := flags.Int64("follow-hold", engine.DefaultHold.Milliseconds(), "how long an object is kept with no detection, in `ms`")

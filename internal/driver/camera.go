@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
@@ -22,6 +23,7 @@ type Camera struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	model  atomic.Pointer[Model] // nil until it is loaded
+	memory engine.FinderMemory   // of the regular looks
 	looks  sync.WaitGroup        // the goroutines that wait for the finder
 
 	inbox   chan envelope
@@ -51,7 +53,7 @@ func Start(name string, host Host) *Camera {
 // Submit takes over a frame's Picture. It then calls due for the commands that have come due by that frame, unless they
 // had better wait for a later one. From that call on, Recall knows the frame.
 func (c *Camera) Submit(f Frame, settings Settings, due func() []command.Command) *Ticket {
-	t := newTicket(c, &frame{Frame: f, size: f.Picture.Size(), bytes: f.Picture.Bytes(), finding: settings.Finding}, settings)
+	t := newTicket(c, &frame{Frame: f, size: f.Picture.Size(), bytes: f.Picture.Bytes(), finding: settings.Finding, memory: &c.memory}, settings)
 	if !c.post(frameCame{t, settings}) {
 		f.Picture.Release()
 	}

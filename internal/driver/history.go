@@ -17,6 +17,7 @@ type frame struct {
 	size    image.Point
 	bytes   int
 	finding Finding
+	memory  *engine.FinderMemory // the camera's
 
 	// These belong to the loop.
 	epoch    int           // counts the Fresh frames up to this one

@@ -75,7 +75,9 @@ func (s *state) carryDetections(next *frame) {
 // query is what a find asks of a frame, or with none what follow does.
 func (f *frame) query(c *command.Command) engine.Query {
 	q := engine.Query{Picture: f.Picture, Size: f.size, Phrases: f.finding.Follow, Confidence: f.finding.Confidence, Following: c == nil}
-	if c != nil {
+	if c == nil {
+		q.Memory = f.memory
+	} else {
 		q.Phrases, _ = command.Phrases("text", c.Text) // it has been validated
 		q.Confidence = cmp.Or(float32(c.Confidence), q.Confidence)
 	}

@@ -33,9 +33,6 @@ type Finder struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	turns   chan struct{}
-	regular chan struct{} // regular looks queue here first, so that a find is never behind many
-
 	mu      sync.Mutex
 	opening *opening
 	repeats int
@@ -48,6 +45,9 @@ type opening struct {
 	finder engine.Finder
 	err    error
 	ended  time.Time
+
+	turns   chan struct{}
+	regular chan struct{} // regular looks queue here first, so that a find is never behind many
 }
 
 // AcquireFinder loads nothing.
@@ -56,8 +56,7 @@ func AcquireFinder(c engine.FinderConfig) *Finder {
 	defer mu.Unlock()
 	k := finderKey{c.Finder, c.Device, c.Timeout, c.Threads, c.Tiles, c.NoDownload}
 	if finders[k] == nil {
-		lanes := c.Lanes()
-		f := &Finder{key: k, config: c, turns: make(chan struct{}, lanes), regular: make(chan struct{}, lanes)}
+		f := &Finder{key: k, config: c}
 		f.ctx, f.cancel = context.WithCancel(context.Background())
 		finders[k] = f
 	}
@@ -75,14 +74,14 @@ func (f *Finder) Release() (wait func()) {
 	delete(finders, f.key)
 	f.cancel()
 	return func() {
-		for range cap(f.turns) { // the looks in hand
-			f.turns <- struct{}{}
-		}
 		f.mu.Lock()
 		o := f.opening
 		f.mu.Unlock()
 		if o != nil {
 			if <-o.done; o.err == nil {
+				for range cap(o.turns) { // the looks in hand
+					o.turns <- struct{}{}
+				}
 				o.finder.Close()
 			}
 		}
@@ -90,7 +89,7 @@ func (f *Finder) Release() (wait func()) {
 }
 
 // open waits for the finder, which goes on loading if ctx ends first.
-func (f *Finder) open(ctx context.Context) (engine.Finder, error) {
+func (f *Finder) open(ctx context.Context) (*opening, error) {
 	f.mu.Lock()
 	o := f.opening
 	if (o == nil || o.err != nil && time.Since(o.ended) > retryAfter) && f.ctx.Err() == nil {
@@ -104,7 +103,7 @@ func (f *Finder) open(ctx context.Context) (engine.Finder, error) {
 	}
 	select {
 	case <-o.done:
-		return o.finder, o.err
+		return o, o.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -122,16 +121,19 @@ func (f *Finder) load(o *opening) {
 		o.finder, o.err, o.ended = finder, err, time.Now()
 		close(o.done)
 	}()
-	finder, err = openFinder(f.ctx, f.config)
+	if finder, err = openFinder(f.ctx, f.config); err == nil {
+		lanes := f.config.LanesOf(finder)
+		o.turns, o.regular = make(chan struct{}, lanes), make(chan struct{}, lanes)
+	}
 }
 
 // Find waits for the finder and for a turn at it. Only then does it call ask, so that a live camera can show its newest frame.
 func (f *Finder) Find(ctx context.Context, regular bool, ask func() engine.Query) (engine.Sighting, error) {
-	finder, err := f.open(ctx)
+	o, err := f.open(ctx)
 	if err != nil {
 		return engine.Sighting{}, err
 	}
-	queues := []chan struct{}{f.regular, f.turns}
+	queues := []chan struct{}{o.regular, o.turns}
 	if !regular {
 		queues = queues[1:]
 	}
@@ -147,7 +149,7 @@ func (f *Finder) Find(ctx context.Context, regular bool, ask func() engine.Query
 	if ctx.Err() != nil {
 		return engine.Sighting{}, ctx.Err()
 	}
-	return finder.Find(ctx, q)
+	return o.finder.Find(ctx, q)
 }
 
 // Repeat calls look until ctx is done. It rests between calls for as long as look says, and for

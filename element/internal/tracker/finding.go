@@ -32,7 +32,7 @@ var defaultFindSettings = findSettings{
 
 func (s *findSettings) findProperties() []gstc.Property {
 	return []gstc.Property{
-		{Name: "finder", Value: &s.finder, Blurb: "Who answers find and follow: builtin, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"},
+		{Name: "finder", Value: &s.finder, Blurb: "Who answers find and follow: builtin, onnx:PATH, upstream, kosmos2@URL, seedx@URL or openai:MODEL@URL"},
 		{Name: "finder-timeout", Value: &s.finderTimeout, Min: 1, Max: base.Day, Blurb: "How long a look may take, in ms"},
 		{Name: "finder-tiles", Value: &s.tiles, Max: engine.MaxFinderTiles,
 			Blurb: "For small objects, a detector also looks at a grid of so many tiles a side (1 = none, 0 = by the frame's size)"},

@@ -33,7 +33,7 @@ func (r *run) openFinder(ctx context.Context, jobs []*job) error {
 	}
 	finder, err := engine.OpenFinder(ctx, r.Finder)
 	if err == nil {
-		r.finder = &sharedFinder{finder, semaphore.NewWeighted(int64(r.Finder.Lanes()))}
+		r.finder = &sharedFinder{finder, semaphore.NewWeighted(int64(r.Finder.LanesOf(finder)))}
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"strings"
 	"time"
 
 	"masktrack/cmd/masktrack/internal/export"
@@ -137,6 +138,9 @@ func (j *job) takeFingerprint() (string, error) {
 		files = append(slices.Clone(files), weights)
 	} else {
 		_, _ = fmt.Fprintln(hash, e.Model)
+	}
+	if path, own := strings.CutPrefix(j.Finder.Finder, "onnx:"); own && j.finds() {
+		files = append(slices.Clone(files), path)
 	}
 	for _, path := range files {
 		info, err := os.Stat(path)
