@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -172,6 +173,47 @@ func TestServerAndClientShowTheSameMaskOnTheSameFrame(t *testing.T) {
 			}
 		})
 	}
+}
+
+// GStreamer's decoder forgives streams that others do not, such as one with parameter sets between a key frame's slices.
+func TestFFmpegShowsTheServersVideoAsItIs(t *testing.T) {
+	const w, h, count = 320, 240, 12
+	usePlugin(t)
+	r := rig{T: t, dir: t.TempDir()}
+	clip, sent, shown := filepath.Join(r.dir, "bars.mkv"), filepath.Join(r.dir, "sent.raw"), filepath.Join(r.dir, "shown.raw")
+	r.launch(fmt.Sprintf("videotestsrc pattern=smpte75 horizontal-speed=4 num-buffers=80 ! video/x-raw,format=I420,width=%d,height=%d,framerate=10/1", w, h)+
+		" ! tee name=both ! queue ! matroskamux ! filesink", "location="+clip, "both.", "!", "queue", "!", "filesink", "location="+sent)
+	server := serve(t, "--keyframes", "3", clip, "model="+enginetest.Miniature(t), "threads=1")
+	complaints := r.run("ffmpeg", "-nostdin", "-v", "error", "-rtsp_transport", "tcp", "-analyzeduration", "100000", "-i", "rtsp://"+server+"/masks",
+		"-frames:v", fmt.Sprint(count), "-fps_mode", "passthrough", "-f", "rawvideo", shown)
+	framesOf := func(path string) [][]byte {
+		pixels, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return slices.Collect(slices.Chunk(pixels, w*h*3/2))
+	}
+	got, want := framesOf(shown), framesOf(sent)
+	if len(got) != count || complaints != "" {
+		t.Fatalf("ffmpeg wrote %d frames of %d:\n%s", len(got), count, complaints)
+	}
+	first := slices.IndexFunc(want, func(f []byte) bool { return meanDistance(f, got[0]) < 0.5 })
+	if first < 0 || first+count > len(want) {
+		t.Fatalf("ffmpeg's first frame is the clip's frame %d", first)
+	}
+	for n, f := range got {
+		if off := meanDistance(f, want[first+n]); off >= 0.5 {
+			t.Errorf("frame %d is off by %.1f levels", n, off)
+		}
+	}
+}
+
+func meanDistance(a, b []byte) float64 {
+	sum := 0
+	for i := range a {
+		sum += max(int(a[i])-int(b[i]), int(b[i])-int(a[i]))
+	}
+	return float64(sum) / float64(len(a))
 }
 
 func TestARecordingGetsItsMasksBack(t *testing.T) {

@@ -20,11 +20,13 @@ gi.require_version("GstRtp", "1.0")
 gi.require_version("GstRtspServer", "1.0")
 from gi.repository import GLib, Gst, GstRtp, GstRtspServer  # noqa: E402
 
+# As a byte stream, x264 puts the parameter sets before each key frame. rtph264pay's config-interval would put them
+# before each of its slices, which ffmpeg takes for so many frames.
 PIPELINE = """
     {source} ! decodebin ! videoconvert ! m.sink_0  m.src_0 ! tee name=both
     both. ! queue ! videoconvert ! video/x-raw,format=I420
-        ! x264enc tune=zerolatency speed-preset=veryfast key-int-max={keyframes}
-        ! rtph264pay name=pay0 pt=96 config-interval=-1
+        ! x264enc tune=zerolatency speed-preset=veryfast key-int-max={keyframes} ! video/x-h264,stream-format=byte-stream
+        ! rtph264pay name=pay0 pt=96
     both. ! queue ! maskenc ! rtpmaskpay name=pay1 pt=97
     udpsrc name=commands reuse=false caps=application/x-rtp,media=application,clock-rate=90000,encoding-name=X-MASKTRACK
         ! rtpmaskdepay ! m.control
