@@ -56,8 +56,11 @@ linters:
             - masktrack/engine$
             - masktrack/engine/command$
             - masktrack/engine/mask$
+            - masktrack/internal/address$
+            - masktrack/internal/container$
             - masktrack/internal/driver$
             - masktrack/internal/gstframe$
+            - masktrack/internal/levels$
             - masktrack/internal/scale$
             - masktrack/internal/version$
             - masktrack/overlay$
@@ -73,6 +76,8 @@ linters:
             - { pkg: masktrack/element/internal/matte$, desc: no element imports another }
             - { pkg: masktrack/element/internal/painter$, desc: no element imports another }
             - { pkg: masktrack/element/internal/payloader$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/recorder$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/source$, desc: no element imports another }
             - { pkg: masktrack/element/internal/tracker$, desc: no element imports another }
         shared:
           list-mode: lax

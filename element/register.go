@@ -1,4 +1,5 @@
-// Package element is the masktrack GStreamer plugin: the element masktrack, and those that draw, encode and carry its masks.
+// Package element is the masktrack GStreamer plugin: the element masktrack, those that read and write its video, and those
+// that draw, encode and carry its masks.
 //
 // Programs in other languages load it as libgstmasktrack.so. A Go program must not, since a process has room for
 // only one Go runtime: it calls Register instead.
@@ -19,6 +20,8 @@ import (
 	"masktrack/element/internal/meta"
 	"masktrack/element/internal/painter"
 	"masktrack/element/internal/payloader"
+	"masktrack/element/internal/recorder"
+	"masktrack/element/internal/source"
 	"masktrack/element/internal/tracker"
 	"masktrack/internal/version"
 )
@@ -55,10 +58,12 @@ var registerShared = sync.OnceFunc(func() {
 func registerElements(p *gst.Plugin) bool {
 	registerShared()
 	for _, register := range []func(*gst.Plugin) bool{
+		source.Register,
 		tracker.Register,
 		painter.Register,
 		matte.Register,
 		encoder.Register,
+		recorder.Register,
 		combiner.Register,
 		payloader.Register,
 		depayloader.Register,

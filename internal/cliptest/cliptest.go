@@ -118,11 +118,17 @@ func VariableRate(tb testing.TB, path string) (times []time.Duration) {
 // Turn sets the matrix of an MP4's first track as a phone does, so that players turn it clockwise by quarters.
 func Turn(tb testing.TB, path string, quarters int) string {
 	tb.Helper()
+	cos, sin := []int32{1, 0, -1, 0}[quarters], []int32{0, 1, 0, -1}[quarters]
+	return Transform(tb, path, cos, sin, -sin, cos)
+}
+
+// Transform sets that matrix to any turn or mirror image.
+func Transform(tb testing.TB, path string, a, b, c, d int32) string {
+	tb.Helper()
 	data, err := os.ReadFile(path)
 	must(tb, err)
 	const one, matrixOffset = 1 << 16, 44 // from the name of a track header of version 0
-	cos, sin := []int32{one, 0, -one, 0}[quarters], []int32{0, one, 0, -one}[quarters]
-	_, err = binary.Encode(data[bytes.LastIndex(data, []byte("tkhd"))+matrixOffset:], binary.BigEndian, []int32{cos, sin, 0, -sin, cos})
+	_, err = binary.Encode(data[bytes.LastIndex(data, []byte("tkhd"))+matrixOffset:], binary.BigEndian, []int32{a * one, b * one, 0, c * one, d * one})
 	must(tb, err)
 	return Write(tb, path, data)
 }

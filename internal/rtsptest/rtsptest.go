@@ -28,7 +28,9 @@ const (
 	Sliced Codec = "sliced" // H.264 in two slices a frame, with the parameter sets before each, as GStreamer often sends it
 	H265   Codec = "h265"
 	MJPEG  Codec = "mjpeg"
-	GST    Codec = "gst" // GStreamer's own payload, which no camera sends
+	GST    Codec = "gst"    // GStreamer's own payload, which no camera sends
+	Touchy Codec = "touchy" // H.264 and a track of sound, whose SETUP is answered with status 500
+	UDP    Codec = "udp"    // H.264, and not over TCP
 )
 
 // Side is the width and height of the test pattern's object, an orange square on grey checks. It sways by a quarter

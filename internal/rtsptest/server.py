@@ -11,8 +11,9 @@ from typing import Any
 import gi
 
 gi.require_version("Gst", "1.0")
+gi.require_version("GstRtsp", "1.0")
 gi.require_version("GstRtspServer", "1.0")
-from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
+from gi.repository import GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
 
 LOOPBACK = "127.0.0.1"
 ROLE = "viewer"
@@ -28,6 +29,8 @@ ENCODERS = {
     "mjpeg": "jpegenc ! rtpjpegpay name=pay0",
     "gst": "jpegenc ! rtpgstpay name=pay0 config-interval=1",
 }
+ENCODERS["udp"] = ENCODERS["h264"]
+ENCODERS["touchy"] = ENCODERS["h264"] + " audiotestsrc is-live=true ! alawenc ! rtppcmapay name=pay1"
 PATTERN = (
     "videotestsrc is-live=true pattern=solid-color foreground-color=0xffff8000"
     " ! video/x-raw,format=I420,width={Side},height={Side},framerate={Rate}/1"
@@ -76,13 +79,23 @@ def new_auth(user: str, password: str) -> GstRtspServer.RTSPAuth:
     return auth
 
 
+def refuse_sound(_client: GstRtspServer.RTSPClient, context: GstRtspServer.RTSPContext) -> GstRtsp.RTSPStatusCode:
+    if context.uri.abspath.endswith("stream=1"):
+        return GstRtsp.RTSPStatusCode.INTERNAL_SERVER_ERROR
+    return GstRtsp.RTSPStatusCode.OK
+
+
 def main(settings: dict[str, Any]) -> None:
     Gst.init(None)
     server = GstRtspServer.RTSPServer(address=LOOPBACK, service=str(settings["Port"]), backlog=64)
     if settings["Password"]:
         server.set_auth(new_auth(settings["User"], settings["Password"]))
     for codec, encoder in ENCODERS.items():
-        server.get_mount_points().add_factory(f"/{codec}", new_factory(encoder, settings))
+        factory = new_factory(encoder, settings)
+        if codec == "udp":
+            factory.set_protocols(GstRtsp.RTSPLowerTrans.UDP)
+        server.get_mount_points().add_factory(f"/{codec}", factory)
+    server.connect("client-connected", lambda _, client: client.connect("pre-setup-request", refuse_sound))
     if not server.attach(None):
         sys.exit(f"cannot listen on port {settings['Port']}")
     print("listening on port", server.get_bound_port(), flush=True)
