@@ -19,7 +19,7 @@ import (
 
 const trackSynopsis = `track [OPTIONS] INPUT...
 
-Tracks objects in video files, folders of frames and rtsp:// streams, and segments still pictures.
+Tracks objects in video files, folders of frames and cameras, and segments still pictures.
 Seeds come from the options, and from a file INPUT.commands.jsonl beside each input.
 The same command run again skips the inputs that are finished.
 `
@@ -33,7 +33,7 @@ func trackInputs(ctx context.Context, args []string, c console) error {
 		return err
 	}
 	report := trackReport{console: c, bar: newProgressBar(c), folder: options.Output}
-	options.Progress, options.Ended = report.progress, report.ended
+	options.Progress, options.Ended, options.Away = report.progress, report.ended, report.away
 	outcomes, err := track.Run(ctx, inputs, options)
 	report.bar.clear()
 	if err != nil {
@@ -75,7 +75,7 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	switch err = cmp.Or(err, finishFinding()); {
 	case err != nil:
 	case len(inputs) == 0:
-		err = errors.New("name a video, a folder of frames, a picture or an rtsp:// address")
+		err = errors.New("name a video, a folder of frames, a picture or a camera's address")
 	case *direction != "forward" && *direction != "both":
 		err = fmt.Errorf("--direction is %q, and must be forward or both", *direction)
 	case *direction == "both" && len(o.Follow) > 0:

@@ -88,7 +88,7 @@ func TestTrackSaysWhereADamagedVideoLacksFrames(t *testing.T) {
 	d := newDesk(t)
 	data := read(t, cliptest.Video(t, "a.avi", 24, "jpegenc ! avimux"))
 	clear(data[len(data)/3 : len(data)*2/3])
-	d.track(0, `1 input: 1 done\n  a.avi: frames are missing for 0.\d s from 0.\d s`, cliptest.Write(t, "a.avi", data), boxSeed)
+	d.track(1, `1 input: 1 cut short\n  a.avi: frames are missing for 0.\d s from 0.\d s.*frames cannot be decoded`, cliptest.Write(t, "a.avi", data), boxSeed)
 }
 
 func TestTrackSharesOutObjectsAndGivesTheSameMasksTogether(t *testing.T) {

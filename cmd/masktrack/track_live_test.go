@@ -5,16 +5,17 @@ package main
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"image"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"masktrack/engine/mask"
 	"masktrack/internal/cliptest"
-	"masktrack/internal/proctest"
 	"masktrack/internal/rtsptest"
 	"masktrack/internal/xtest"
 )
@@ -25,14 +26,28 @@ func TestTrackEndsALiveStreamWithWholeFiles(t *testing.T) {
 	printed := d.track(1, "1 failed", strings.Replace(address, "s3cret", "s3cret2", 1), boxSeed)
 	printed += d.track(1, "cannot be tracked backwards", address, boxSeed, "--direction=both")
 	printed += d.track(1, "needs --max-objects 2", address, cliptest.Folder(t, "clip", 1), boxSeed, "--max-objects=1")
-	for i, end := range []func(*proctest.Process){func(p *proctest.Process) { p.Signal(os.Interrupt) }, func(*proctest.Process) { server.Kill() }} {
+	var firstRun string
+	for i := range 2 {
 		p := d.start(address, boxSeed, "--format=jsonl,overlay,png")
 		p.Await("some frames", func() bool {
 			found, _ := filepath.Glob("tracks/*/00004.png")
 			return len(found) > i
 		})
-		end(p)
-		if err := p.Wait(); (err != nil) != (i == 1) {
+		if i == 1 { // through a reboot
+			server.Restart()
+			back := time.Now()
+			p.Await("frames from after it", func() bool {
+				text, _ := os.ReadFile(strings.Replace(firstRun, ".jsonl", "-2.jsonl", 1))
+				lines := bytes.Split(text, []byte("\n"))
+				var f mask.Frame
+				return len(lines) > 1 && json.Unmarshal(lines[len(lines)-2], &f) == nil && f.UTC.After(back.Add(time.Second)) && f.Objects[0].ID == 1
+			})
+		} else {
+			found, _ := filepath.Glob("tracks/*.jsonl")
+			firstRun = found[0]
+		}
+		p.Signal(os.Interrupt)
+		if err := p.Wait(); err != nil {
 			t.Errorf("ending %d gave %v", i, err)
 		}
 		printed += p.Output()
@@ -48,6 +63,9 @@ func TestTrackEndsALiveStreamWithWholeFiles(t *testing.T) {
 			t.Errorf("%s has %d lines, for %d frames", file, len(lines), len(frames))
 		}
 		printed += file + string(read(t, file)) + string(read(t, "tracks/.masktrack/"+strings.TrimSuffix(filepath.Base(file), "l")))
+	}
+	if !strings.Contains(printed, "; connecting again") {
+		t.Errorf("the reboot is not told of in:\n%s", printed)
 	}
 	if strings.Contains(printed, "s3cret") {
 		t.Errorf("the password shows in:\n%s", printed)

@@ -45,6 +45,11 @@ func (r *trackReport) ended(o track.Outcome) {
 	}
 }
 
+func (r *trackReport) away(input, why string) {
+	r.bar.clear()
+	r.logf("%s: %s; connecting again\n", input, why)
+}
+
 // sumUp counts the outcomes. Unless all is well it returns an error. Either way it repeats the notes: in a long
 // run they have scrolled away.
 func (r *trackReport) sumUp(outcomes []track.Outcome) error {

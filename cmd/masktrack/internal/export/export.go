@@ -62,7 +62,7 @@ func (f Format) Create(path string, in footage.Input, interval time.Duration) (W
 	case PNG:
 		return &labels{folder: path, input: in}, os.Mkdir(path, 0o777)
 	case Overlay:
-		return &painting{path: path, still: in.Kind == footage.Still, interval: interval}, nil
+		return &painting{path: path, still: in.Kind == footage.Still, live: in.Kind == footage.Live, interval: interval}, nil
 	}
 	return nil, fmt.Errorf("format %q is unknown", f)
 }

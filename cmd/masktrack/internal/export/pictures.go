@@ -82,9 +82,10 @@ func writePNG(path string, img image.Image) error {
 type painting struct {
 	path     string
 	still    bool
+	live     bool
 	interval time.Duration
 	painter  overlay.Painter
-	encoder  *media.Encoder // nil until the first frame gives its size
+	encoder  *media.Encoder // nil until the first frame
 }
 
 func (p *painting) Write(r Result) error {
@@ -102,7 +103,7 @@ func (p *painting) Write(r Result) error {
 		return writePNG(p.path, img)
 	}
 	if p.encoder == nil {
-		if p.encoder, err = media.NewEncoder(p.path, canvas.Size(), p.interval); err != nil {
+		if p.encoder, err = media.NewEncoder(p.path, p.interval, p.live); err != nil {
 			canvas.Close()
 			return err
 		}

@@ -4,83 +4,67 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/url"
 	"regexp"
 	"strings"
 	"time"
 
 	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/internal/address"
 )
 
-// patience is how long a camera may send no frame.
+// patience is how long a camera may take to send its first frame.
 const patience = 20 * time.Second
-
-// An address is a camera's. Its location may hold a secret too: some makers want the password in the path or the query.
-type address struct{ location, user, password string }
 
 var (
 	// plainAddress matches a host and a path, up to the query or the first part of the path that holds a setting.
-	plainAddress = regexp.MustCompile(`^(\[[\w:.%]+\]|[\pL\pN._-]+)(:\d+)?(/[\pL\pN._-]*)*(/|\?|$)`)
+	plainAddress = regexp.MustCompile(`^(\w+://)?(\[[\w:.%]+\]|[\pL\pN._-]*)(:\d+)?(/[\pL\pN._-]*)*(/|\?|$)`)
 	unsafeInName = regexp.MustCompile(`[^\pL\pN._]+`)
 )
 
-// findCamera does not use url.Parse, whose errors quote the password, and which refuses many as people type them.
-func findCamera(text string) (Input, error) {
-	scheme, rest, _ := strings.Cut(text, "://")
-	scheme = strings.ToLower(scheme)
-	in := Input{Kind: Live}
-	if at := strings.LastIndex(rest, "@"); at >= 0 {
-		if strings.Contains(rest[:at], "=") && strings.ContainsAny(rest[:at], "/?") {
-			in.Label = scheme + "://…"
-			return in, errors.New("it is unclear where the host begins: write %40 for an @ after it, and %2F and %3F for / and ? in a password")
-		}
-		user, password, _ := strings.Cut(rest[:at], ":")
-		in.address.user, in.address.password, rest = unescape(user), unescape(password), rest[at+1:]
-	}
-	shown := strings.TrimRight(plainAddress.FindString(rest), "/?")
-	in.address.location, in.Label = scheme+"://"+rest, scheme+"://"+shown
-	in.Stem = strings.Trim(unsafeInName.ReplaceAllString(shown, "-"), "-")
-	switch {
-	case scheme != "rtsp" && scheme != "rtsps":
-		return in, errors.New("only rtsp:// and rtsps:// addresses can be read")
-	case shown == "":
-		return in, errors.New("the address is not of the form rtsp://USER:PASSWORD@HOST:PORT/PATH")
-	}
-	return in, nil
-}
-
-// unescape leaves text as it is if a % in it is no escape.
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
+func findCamera(a address.Address) Input {
+	label := strings.TrimRight(plainAddress.FindString(a.String()), "/?")
+	place := label[strings.Index(label, "/")+1:]
+	return Input{Kind: Live, Label: label, Stem: strings.Trim(unsafeInName.ReplaceAllString(place, "-"), "-"), address: a}
 }
 
 // A camera is the Reel of a live stream. Whatever number is asked for, it gives the newest frame.
 type camera struct {
-	decoder media.Decoder
+	decoder *media.Decoder
+	away    func(why string)
+	begun   bool
 	slot
 }
 
-func openCamera(a address) (Reel, error) {
-	decoder, err := media.OpenRTSP(a.location, a.user, a.password)
+func openCamera(in Input) (Reel, error) {
+	decoder, err := media.OpenCamera(in.address)
 	if err != nil {
 		return nil, err
 	}
-	return &camera{decoder: decoder}, nil
+	return &camera{decoder: decoder, away: in.Away}, nil
 }
 
+// Frame waits for ever for a camera that has once sent a frame. One that never has may have a mistake in its address.
 func (c *camera) Frame(ctx context.Context, _ int64) (*media.Frame, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("the camera has sent no frame for %v", patience))
-	defer cancel()
-	c.empty()
-	f, err := c.hold(c.decoder.Next(ctx))
-	if errors.Is(err, io.EOF) && c.decoder.Duration() == 0 { // only a recording, played by a server, has an end
-		return nil, errors.New("the camera closed the stream")
+	why := fmt.Errorf("the camera has sent no frame for %v", patience)
+	if !c.begun {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
 	}
-	return f, err
+	for c.empty(); ; {
+		f, err := c.hold(c.decoder.Next(ctx))
+		if loss, ok := errors.AsType[*media.Loss](err); ok && (c.begun || !loss.Refused) {
+			if c.away != nil && loss.Reason != why.Error() {
+				c.away(loss.Reason)
+			}
+			why = loss
+			continue
+		} else if !c.begun && errors.Is(err, context.DeadlineExceeded) {
+			return nil, why
+		}
+		c.begun = c.begun || err == nil
+		return f, err
+	}
 }
 
 func (c *camera) Position() float64 { return 0 }

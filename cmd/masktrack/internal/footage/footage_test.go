@@ -253,15 +253,18 @@ func TestAddressesKeepTheirSecrets(t *testing.T) {
 		{"rtsps://admin:se@cret/#1%@door.test/a", "rtsps://door.test/a", "door.test-a", "se@cret/#1%"},
 		{"rtsp://door.test/a?user=admin&password=secret", "rtsp://door.test/a", "door.test-a", ""},
 		{"rtsp://door.test/user=admin_password=secret_channel=1.sdp", "rtsp://door.test", "door.test", ""},
-		{"rtsp://door.test/a?password=se@cret", "", "", ""},
+		{"rtsp://door.test/a?password=se@cret", "rtsp://door.test/a", "door.test-a", ""},
+		{"rtsp://door.test:554/a?password=se@cret", "", "", ""},
 		{"rtsp://admin:secret", "", "", ""},
-		{"http://admin:secret@door.test/a", "", "", ""},
+		{"http://admin:secret@door.test/a", "http://door.test/a", "door.test-a", "secret"},
+		{"ftp://admin:secret@door.test/a", "", "", ""},
+		{"/dev/video99", "/dev/video99", "dev-video99", ""},
 	} {
 		in, err := Find(c.text)
 		if shown := fmt.Sprint(in.Label, in.Stem, err); strings.Contains(shown, "cret") || (err != nil) != (c.label == "") {
 			t.Errorf("%s gave %s", c.text, shown)
 		}
-		if err == nil && (in.Label != c.label || in.Stem != c.stem || in.address.password != c.password) {
+		if err == nil && (in.Label != c.label || in.Stem != c.stem || in.address.Logins()[0].Password != c.password) {
 			t.Errorf("%s gave %+v", c.text, in)
 		}
 	}

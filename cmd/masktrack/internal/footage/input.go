@@ -1,4 +1,4 @@
-// Package footage reads video files, folders of frames, still pictures and RTSP cameras as numbered frames, each the
+// Package footage reads video files, folders of frames, still pictures and cameras as numbered frames, each the
 // way up that a player shows it.
 package footage
 
@@ -15,6 +15,8 @@ import (
 	"github.com/maruel/natural"
 
 	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/internal/address"
+	"masktrack/internal/container"
 )
 
 // A Kind is a sort of Input.
@@ -38,8 +40,11 @@ type Input struct {
 
 	Missing int64 // bytes that a Video's container states, and its file lacks
 
-	sized   bool // the container states its size
-	address address
+	// Away, if set, is told why a camera that is being read has no video, when that is news.
+	Away func(why string)
+
+	paged   bool // it is a TIFF whose pages are the frames of a Video
+	address address.Address
 }
 
 // A Reel gives an Input's frames.
@@ -55,10 +60,18 @@ type Reel interface {
 
 // Find says what a path or an address is. The Input has its Label even with an error.
 func Find(text string) (Input, error) {
-	if scheme, _, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, "/") {
-		return findCamera(text)
-	}
 	in := Input{Label: text}
+	a, err := address.Parse(text)
+	switch {
+	case err != nil && text != "":
+		scheme, _, _ := strings.Cut(text, "://")
+		return Input{Kind: Live, Label: scheme + "://…"}, err
+	case err != nil:
+		return in, err
+	case a.Kind() != address.File:
+		return findCamera(a), nil
+	}
+	text = a.Location()
 	info, err := os.Stat(text)
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return in, pathError.Err
@@ -77,10 +90,14 @@ func Find(text string) (Input, error) {
 	case info.Size() == 0:
 		return in, errors.New("the file is empty")
 	case isPicture(text):
-		in.Kind = Still
+		if in.Kind = Still; countPages(in.Path) > 1 {
+			in.Kind, in.paged = Video, true
+		}
 	default:
-		stated := statedSize(in.Path)
-		in.Missing, in.sized = max(0, stated-info.Size()), stated > 0
+		facts, err := container.Inspect(in.Path)
+		if in.Missing = facts.Missing; err != nil {
+			return in, err
+		}
 	}
 	in.Stem, in.Files = Stem(in.Path), []string{in.Path}
 	return in, nil
@@ -108,7 +125,9 @@ func listFrames(folder string) ([]string, error) {
 		stems[Stem(name)] = name
 		files = append(files, filepath.Join(folder, name))
 	}
-	if len(files) == 0 {
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return isUnreadablePicture(e.Name()) }); len(files) == 0 && i >= 0 {
+		return nil, fmt.Errorf("its pictures are in %s format, which cannot be read: convert them to JPEG or PNG", strings.ToUpper(filepath.Ext(entries[i].Name())[1:]))
+	} else if len(files) == 0 {
 		return nil, errors.New("the folder has no pictures to take as frames: to track videos in it, name them, as with FOLDER/*.mp4")
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return natural.Compare(Stem(a), Stem(b)) })
@@ -118,11 +137,13 @@ func listFrames(folder string) ([]string, error) {
 // Open starts reading. A video can go back to earlier frames only if it has memory for that, in bytes. A live input
 // never can.
 func (in Input) Open(memory int) (Reel, error) {
-	switch in.Kind {
-	case Video:
+	switch {
+	case in.paged:
+		return openPages(in.Path)
+	case in.Kind == Video:
 		return openVideo(in, memory)
-	case Live:
-		return openCamera(in.address)
+	case in.Kind == Live:
+		return openCamera(in)
 	}
-	return &pictures{files: in.Files}, nil
+	return openFiles(in.Files), nil
 }

@@ -46,7 +46,7 @@ func TestAnEarlyEndIsNoted(t *testing.T) {
 	info, err := os.Stat(path)
 	must(t, err)
 	must(t, os.Truncate(path, info.Size()/3))
-	expectEnd(t, path, `of a stated .* s: the file is cut short, or its sound is longer$`)
+	expectEnd(t, path, `of a stated .* s: the file is damaged or cut short$`)
 
 	// The demuxer takes these bytes for the start of something longer than the file, and stops.
 	path = cliptest.Video(t, filepath.Join(t.TempDir(), "a.mkv"), 100, "jpegenc ! matroskamux")

@@ -23,7 +23,6 @@ type video struct {
 	memory   int
 	decoder  *media.Decoder
 	duration time.Duration
-	gaps     gaps
 
 	next       int64          // the number of the frame that the decoder gives next
 	held       []*media.Frame // the frames just before it
@@ -31,6 +30,16 @@ type video struct {
 	frameBytes int            // the most that one has taken
 	pts        time.Duration  // of the frame last lent
 }
+
+// Lost is the io.EOF of a video from which frames seem to be missing.
+type Lost struct {
+	Signs   string
+	Damaged bool // they surely are; otherwise a recorder may have paused
+}
+
+func (l Lost) Error() string { return l.Signs }
+
+func (Lost) Unwrap() error { return io.EOF }
 
 // A mark recognizes a frame after a seek. Its time alone would not do: some formats guess at that, and some land
 // between key frames and give damaged pictures.
@@ -59,7 +68,7 @@ func (v *video) restart() error {
 	v.Close()
 	decoder, err := media.OpenFile(v.input.Path, filePatience)
 	if err == nil {
-		v.decoder, v.next = &decoder, 0
+		v.decoder, v.next = decoder, 0
 	}
 	return err
 }
@@ -79,7 +88,6 @@ func (v *video) Frame(ctx context.Context, n int64) (*media.Frame, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot decode its video: %w", err)
 		}
-		v.gaps.see(v.next, f)
 		if v.memory > 0 && v.next == int64(len(v.marks)) {
 			v.marks, v.frameBytes = append(v.marks, markOf(f)), max(v.frameBytes, f.Bytes())
 		}
@@ -103,17 +111,10 @@ func (v *video) end() error {
 	if v.next < int64(len(v.marks)) {
 		return fmt.Errorf("the file now ends before frame %d, which it had before", v.next)
 	}
-	var signs []string
-	if v.gaps.count > 0 {
-		signs = append(signs, v.gaps.String())
-	}
-	if early := v.earlyEnd(); early != "" {
-		signs = append(signs, early)
-	}
-	if signs == nil {
+	if v.decoder.Notes == nil || v.input.Missing > 0 { // which the Input has told of
 		return io.EOF
 	}
-	return Lost{strings.Join(signs, "; ")}
+	return Lost{strings.Join(v.decoder.Notes, "; "), v.decoder.Damaged}
 }
 
 // keep takes over the decoder's next frame. One that is to be held for long is copied, since a decoder has only a few.

@@ -5,33 +5,26 @@ import "C"
 
 import (
 	"fmt"
-	"image"
 	"time"
 	"unsafe"
 
 	"masktrack/engine/mask"
 )
 
-// h264 takes a width and a height, and for each -1 if it is odd: H.264 needs even sides, so those gain a pixel.
-// With no B-frames, the MP4's sample durations alone carry each frame's time, to a tick of MPEG's 90 kHz clock.
-const h264 = "appsrc name=app format=time ! videoconvert ! videoscale ! video/x-raw,format=I420,width=%d,height=%d" +
-	" ! videobox right=%d bottom=%d" +
-	" ! x264enc speed-preset=veryfast pass=qual quantizer=20 vbv-buf-capacity=0 bframes=0" +
-	" ! mp4mux trak-timescale=90000 movie-timescale=90000 ! filesink name=io"
-
-// An Encoder writes an MP4 file in which each frame keeps its own time.
+// An Encoder writes an MP4 file through a masksink.
 type Encoder struct {
 	*pipeline
-	last, step time.Duration // the previous frame's time, and how long after its own predecessor it came
+	interval time.Duration
 }
 
-// NewEncoder starts a video of a size. Frames that have no time follow each other at the interval.
-func NewEncoder(path string, size image.Point, interval time.Duration) (*Encoder, error) {
-	p, err := play(fmt.Sprintf(h264, size.X, size.Y, -(size.X%2), -(size.Y%2)), property{"location", path})
+// NewEncoder starts a video. Frames that have no time follow each other at the interval. A live one can be played
+// though it is never finished.
+func NewEncoder(path string, interval time.Duration, live bool) (*Encoder, error) {
+	p, err := play(fmt.Sprintf("appsrc name=app format=time is-live=%t ! masksink name=io", live), property{"location", path})
 	if err != nil {
 		return nil, err
 	}
-	return &Encoder{p, mask.NoPTS, interval}, nil
+	return &Encoder{p, interval}, nil
 }
 
 // Write takes over a frame that Copy made.
@@ -44,17 +37,10 @@ func (e *Encoder) Write(f *Frame) error {
 			return err
 		}
 	}
-	switch {
-	case e.last == mask.NoPTS:
-		e.last = max(f.PTS, 0)
-	case f.PTS > e.last:
-		e.last, e.step = f.PTS, f.PTS-e.last
-	case f.PTS == mask.NoPTS:
-		e.last += e.step
-	default: // an MP4's time cannot stand still or go back
-		e.last += min(e.step, time.Millisecond)
+	f.buffer.pts, f.buffer.dts = C.GstClockTime(f.PTS), C.GST_CLOCK_TIME_NONE // none is -1 there too
+	if f.PTS == mask.NoPTS && f.Duration() == 0 {
+		f.buffer.duration = C.GstClockTime(e.interval)
 	}
-	f.buffer.pts, f.buffer.dts, f.buffer.duration = C.GstClockTime(e.last), C.GST_CLOCK_TIME_NONE, C.GstClockTime(e.step)
 	e.push(f)
 	return e.failure()
 }

@@ -41,7 +41,9 @@ func newFrame(buffer *C.GstBuffer, caps *C.GstCaps, flags C.GstMapFlags, pts tim
 
 // FromImage copies an image, whose rows have no padding, and ignores its alpha.
 func FromImage(img *image.RGBA) (*Frame, error) {
-	initialize()
+	if err := Initialize(); err != nil {
+		return nil, err
+	}
 	var info C.GstVideoInfo
 	if C.gst_video_info_set_format(&info, C.GST_VIDEO_FORMAT_RGBx, C.guint(img.Rect.Dx()), C.guint(img.Rect.Dy())) == 0 || img.Rect.Empty() {
 		return nil, errors.New("the picture is empty or too large")

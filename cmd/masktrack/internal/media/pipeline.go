@@ -16,27 +16,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 	"unsafe"
+
+	"masktrack/element"
 )
 
 // pollInterval is the longest that a call into GStreamer waits, and so how soon a context's end is noticed.
 const pollInterval = 20 * time.Millisecond
 
-var errNoVideo = errors.New("there is no video stream")
-
-var missingDecoder = regexp.MustCompile(`Missing decoder: [^(\n]+`)
-
-// Initialize starts GStreamer. Only a caller that registers elements of its own needs to.
-func Initialize() { initialize() }
-
-var initialize = sync.OnceFunc(func() {
+// Initialize starts GStreamer, with our elements in it.
+var Initialize = sync.OnceValue(func() error {
 	// Plugins must be scanned in another process: ours would bring a second Go runtime into this one.
 	_ = os.Unsetenv("GST_REGISTRY_FORK")
-	C.gst_init(nil, nil)
+	return element.Register()
 })
 
 // A pipeline is a GstPipeline that Go feeds or drains through the element named "app".
@@ -71,7 +66,9 @@ func (p *pipeline) play(properties ...property) (*pipeline, error) {
 }
 
 func build(description string) (*pipeline, error) {
-	initialize()
+	if err := Initialize(); err != nil {
+		return nil, err
+	}
 	text := C.CString(description)
 	defer free(text)
 	var failure *C.GError
@@ -98,9 +95,9 @@ func (p *pipeline) start() error {
 func (p *pipeline) child(name string) *C.GstElement {
 	text := C.CString(name)
 	defer free(text)
-	element := C.gst_bin_get_by_name((*C.GstBin)(unsafe.Pointer(p.bin)), text)
-	C.gst_object_unref(C.gpointer(element))
-	return element
+	child := C.gst_bin_get_by_name((*C.GstBin)(unsafe.Pointer(p.bin)), text)
+	C.gst_object_unref(C.gpointer(child))
+	return child
 }
 
 // await waits for a message of these types, and discards those of others. The caller unrefs it. It is nil if none came
@@ -116,17 +113,20 @@ func (p *pipeline) await(types C.GstMessageType, timeout time.Duration) (*C.GstM
 
 // errorOf reads an error message.
 func errorOf(message *C.GstMessage) error {
-	var failure *C.GError
-	var details *C.gchar
-	C.gst_message_parse_error(message, &failure, &details)
-	defer C.g_free(C.gpointer(details))
-	err, text := take(failure), C.GoString(details) // which is never shown whole, since it may quote an address
-	if missing := missingDecoder.FindString(text); missing != "" {
-		err = fmt.Errorf("%w. %s", err, strings.TrimSpace(missing))
-	} else if strings.Contains(text, "reason not-linked") {
-		err = errNoVideo
-	}
-	return err
+	reason, _ := reasonOf(message)
+	return errors.New(reason)
+}
+
+// reasonOf reads an error or a warning, and says whether it is about damage to a file.
+func reasonOf(message *C.GstMessage) (reason string, damage bool) {
+	var isDamage C.gboolean
+	text := C.media_reason(message, &isDamage)
+	defer C.g_free(C.gpointer(text))
+	return oneLine(text), isDamage != 0
+}
+
+func oneLine(text *C.gchar) string {
+	return strings.TrimSuffix(strings.Join(strings.Fields(C.GoString(text)), " "), ".")
 }
 
 // failure is the next error that the pipeline has posted.
@@ -152,7 +152,7 @@ func (p *pipeline) close() {
 // take frees a GError, and returns its text.
 func take(failure *C.GError) error {
 	defer C.g_error_free(failure)
-	return errors.New(strings.TrimSuffix(strings.Join(strings.Fields(C.GoString(failure.message)), " "), "."))
+	return errors.New(oneLine(failure.message))
 }
 
 func free(text *C.char) { C.free(unsafe.Pointer(text)) }

@@ -3,6 +3,7 @@ package photo
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -11,10 +12,12 @@ import (
 	_ "image/png"
 	"slices"
 
-	"github.com/bep/imagemeta"
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
+
+	"masktrack/internal/container"
+	"masktrack/internal/levels"
 )
 
 // ErrTooLarge is wrapped by the error for a picture with too many pixels.
@@ -22,10 +25,20 @@ var ErrTooLarge = errors.New("more than the limit")
 
 // Measure reads only a picture's header, and returns its number of pixels, which is from 1 to limit.
 func Measure(data []byte, limit int) (pixels int, err error) {
+	if container.PhotoFormat(data) != "" {
+		return 0, container.Unreadable(data)
+	} else if pages := len(Pages(bytes.NewReader(data))); pages > 1 {
+		return 0, fmt.Errorf("it is a TIFF of %d pages, and not one picture", pages)
+	}
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, err
+	}
+	return measure(config, limit)
+}
+
+func measure(config image.Config, limit int) (pixels int, err error) {
+	switch {
 	case config.Width < 1 || config.Height < 1:
 		return 0, fmt.Errorf("the size %dx%d is empty", config.Width, config.Height)
 	case config.Width > limit/config.Height:
@@ -34,33 +47,76 @@ func Measure(data []byte, limit int) (pixels int, err error) {
 	return config.Width * config.Height, nil
 }
 
-// Decode returns a picture of at most limit pixels upright, and on white where it is transparent.
-func Decode(data []byte, limit int) (*image.RGBA, error) {
+// A Photo is a picture as it is stored.
+type Photo struct {
+	stored      image.Image
+	orientation uint16
+}
+
+// Read decodes a picture of at most limit pixels.
+func Read(data []byte, limit int) (Photo, error) {
 	if _, err := Measure(data, limit); err != nil {
-		return nil, err
+		return Photo{}, err
 	}
 	stored, format, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
+		return Photo{}, err
+	}
+	return Photo{stored, container.ExifOrientation(bytes.NewReader(data), format)}, nil
+}
+
+// Decode reads a picture that stands alone, and returns it as it is shown.
+func Decode(data []byte, limit int) (*image.RGBA, error) {
+	p, err := Read(data, limit)
+	if err != nil {
 		return nil, err
 	}
+	return p.Shown(new(levels.Stretch), 0), nil
+}
+
+// Shown returns the picture upright, and on white where it is transparent. One of 16 bits is stretched as frame n of a clip.
+func (p Photo) Shown(stretch *levels.Stretch, n int64) *image.RGBA {
+	stored := shallow(p.stored, stretch, n)
 	img := image.NewRGBA(image.Rectangle{Max: stored.Bounds().Size()})
 	draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(img, img.Rect, stored, stored.Bounds().Min, draw.Over)
-	return turn(img, orientation(data, format)), nil
+	return turn(img, p.orientation)
 }
 
-// orientation is the EXIF tag's value. As in a viewer, a picture whose tag cannot be read is taken as it is stored.
-func orientation(data []byte, format string) (value uint16) {
-	formats := map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "tiff": imagemeta.TIFF, "webp": imagemeta.WebP}
-	_, _ = imagemeta.Decode(imagemeta.Options{
-		R: bytes.NewReader(data), ImageFormat: formats[format], Sources: imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Namespace == "IFD0" && tag.Tag == "Orientation" },
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			value, _ = tag.Value.(uint16)
-			return imagemeta.ErrStopWalking
-		},
-	})
-	return value
+// shallow brings a picture of 16 bits down to 8.
+func shallow(stored image.Image, stretch *levels.Stretch, n int64) image.Image {
+	var in, out []byte
+	channels := 4
+	switch deep := stored.(type) {
+	case *image.Gray16:
+		grey := image.NewGray(deep.Rect)
+		in, out, channels, stored = deep.Pix, grey.Pix, 1, grey
+	case *image.NRGBA64:
+		colour := image.NewNRGBA(deep.Rect)
+		in, out, stored = deep.Pix, colour.Pix, colour
+	case *image.RGBA64:
+		if !deep.Opaque() { // its levels are multiplied by its alpha
+			return stored
+		}
+		colour := image.NewNRGBA(deep.Rect)
+		in, out, stored = deep.Pix, colour.Pix, colour
+	default:
+		return stored
+	}
+	const alpha = 3
+	histogram := new(levels.Histogram)
+	for i := range out {
+		if i%channels != alpha {
+			histogram[binary.BigEndian.Uint16(in[2*i:])]++
+		}
+	}
+	window := stretch.Window(n, histogram)
+	for i := range out {
+		if out[i] = in[2*i]; i%channels != alpha {
+			out[i] = window.Level(binary.BigEndian.Uint16(in[2*i:]))
+		}
+	}
+	return stored
 }
 
 // turn sets upright a picture that is stored in one of EXIF's eight orientations.

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"masktrack/engine/command"
+	"masktrack/internal/address"
 )
 
 // Limits on cameras.
@@ -24,8 +25,8 @@ const (
 
 // A Camera is what the operator says of a camera. Its JSON leaves the password out.
 type Camera struct {
-	Name    string  `json:"name"`
-	Address Address `json:"address"`
+	Name    string          `json:"name"`
+	Address address.Address `json:"address"`
 	Settings
 }
 

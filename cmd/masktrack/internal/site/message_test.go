@@ -115,51 +115,17 @@ func TestWhatExceedsMaxPayloadLosesItsMasks(t *testing.T) {
 	}
 }
 
-func TestAddresses(t *testing.T) {
-	for text, want := range map[string]string{
-		" RTSP://admin:hunter2@cam.example:554/live\r\n":           "rtsp://cam.example:554/live",
-		"rtsp://admin:a@hunter2@cam.example/live":                  "rtsp://cam.example/live",
-		"rtsps://admin:hunter2%2F@[2001:db8::1]/1":                 "rtsps://[2001:db8::1]/1",
-		"rtsp://cam.example/live?user=admin&pwd=hunter2":           "rtsp://cam.example/live?…",
-		"rtsp://cam.example/user=admin_password=hunter2_channel=1": "rtsp://cam.example/user=…",
-		"rtsp://admin:12/hunter2@cam.example/live":                 "",
-		"rtsp://admin:12#hunter2@cam.example/live":                 "",
-		"rtsp://admin:a@b/hunter2@cam.example/live":                "",
-		"rtsp://admin:hunter2%@cam.example":                        "",
-		"rtsp://admin:hunter2@cam.example/a ! filesink":            "",
-		"rtsp://admin:hunter2@cam.example:65535":                   "rtsp://cam.example:65535",
-		"rtsp://admin:hunter2@cam.example:65536":                   "",
-		"rtsp://admin:hunter2@cam.example:0/live":                  "",
-		"rtsp://admin:hunter2@cam.example:/live":                   "",
-		"rtsp://admin:hunter2@[2001:db8::1]:":                      "",
-		"rtsp://2001:db8::1/live":                                  "",
-		"rtsp://admin:hunter2:554/live":                            "",
-		"admin:hunter2@cam.example":                                "",
-		"file:///hunter2":                                          "",
-		"rtsp:///hunter2":                                          "",
-	} {
-		a, err := ParseAddress(text)
-		if a.String() != want || errors.Is(err, ErrInvalid) != (want == "") || strings.Count(a.Reveal(), "@") > 1 {
-			t.Errorf("%q gave %q, %v; want %q", text, a, err, want)
-		}
-		var shown strings.Builder
-		c := Camera{Address: a}
-		fmt.Fprintf(&shown, "%v %+v %#v %v %s", err, c, c, struct{ c Camera }{c}, must(json.Marshal(c)))
-		slog.New(slog.NewTextHandler(&shown, nil)).Info("", "camera", c)
-		if err == nil {
-			shown.WriteString(a.Scrub("no " + a.Reveal() + " for " + strings.TrimPrefix(a.Reveal(), "rtsp")))
-		}
-		if strings.Contains(shown.String(), password) {
-			t.Errorf("%q shows in %s", text, &shown)
+func TestACameraIsOnlyEverOnTheNetwork(t *testing.T) {
+	for _, text := range []string{"clip.mp4", "/dev/video0", "file:///clip.mp4", "v4l2:///dev/video0", "admin:" + password + "@cam.example"} {
+		if _, err := ParseAddress(text); !errors.Is(err, ErrInvalid) || strings.Contains(err.Error(), password) {
+			t.Errorf("%q gives %v", text, err)
 		}
 	}
-}
-
-func TestNoGapInATextGivesAPasswordAway(t *testing.T) {
-	const text = "the camera at rtsp://cam.example:554/live wants another user name or password"
-	for _, secret := range []string{"camera", "password", "554", "live", "a"} {
-		if got := must(ParseAddress("rtsp://admin:" + secret + "@cam.example:554/live")).Scrub(text); got != text {
-			t.Errorf("with the password %q: %s", secret, got)
-		}
+	c := camera("door")
+	var shown strings.Builder
+	fmt.Fprintf(&shown, "%+v %#v %v %s", c, c, struct{ c Camera }{c}, must(json.Marshal(c)))
+	slog.New(slog.NewTextHandler(&shown, nil)).Info("", "camera", c)
+	if strings.Contains(shown.String(), password) {
+		t.Errorf("the password shows in %s", &shown)
 	}
 }

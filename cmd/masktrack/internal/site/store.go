@@ -53,7 +53,10 @@ func recordOf(c Camera, life string) cameraRecord {
 	return cameraRecord{c.Name, c.Address.Reveal(), c.Settings, life}
 }
 
-func (r cameraRecord) camera() Camera { return Camera{r.Name, Address{&r.Address}, r.Settings} }
+func (r cameraRecord) camera() Camera {
+	a, _ := ParseAddress(r.Address) // which was checked as the record was read
+	return Camera{r.Name, a, r.Settings}
+}
 
 // A claim says whose a camera is. It lasts as long as the lease that it names.
 type claim struct {

@@ -76,7 +76,7 @@ func (p *pass) trackAll(ctx context.Context) (n int64, err error) {
 	for ; p.Frames == 0 || n < p.Frames; n++ {
 		picture, err := p.reel.Frame(ctx, n)
 		if lost, ok := errors.AsType[footage.Lost](err); ok {
-			p.notes = append(p.notes, lost.Signs)
+			p.notes, p.damaged = append(p.notes, lost.Signs), lost.Damaged
 		}
 		if errors.Is(err, io.EOF) {
 			break

@@ -33,6 +33,7 @@ type job struct {
 	files    []string
 	notes    []string
 	refused  bool
+	damaged  bool // its file has lost frames, which only decoding it shows
 }
 
 // do tracks the input, and publishes its outputs. It may hold so many bytes of frames.
@@ -44,6 +45,7 @@ func (j *job) do(ctx context.Context, memory int) (err error) {
 	if !j.Both {
 		memory = 0
 	}
+	j.Input.Away = func(why string) { j.run.away(j, why) }
 	if j.reel, err = j.Open(memory); err != nil {
 		return err
 	}

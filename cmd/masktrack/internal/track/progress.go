@@ -27,11 +27,17 @@ func (r *run) advance(j *job, frames int64, fraction float64) {
 	}
 }
 
+func (r *run) away(j *job, why string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Away(j.Label, why)
+}
+
 // end reports a job's outcome.
 func (r *run) end(j *job, err error) {
 	o := Outcome{Input: j.Label, State: Done, Frames: j.frames, Files: j.files, Notes: j.notes}
 	switch {
-	case j.Missing > 0 && (err == nil || errors.Is(err, errFinished)):
+	case (j.Missing > 0 || j.damaged) && (err == nil || errors.Is(err, errFinished)):
 		o.State = Cut
 	case errors.Is(err, errFinished):
 		o.State = Skipped

@@ -124,7 +124,7 @@ func (s *store) publish(j *job) error {
 			return err
 		}
 		j.files = append(j.files, file)
-		if !j.refused {
+		if !j.refused && !j.damaged {
 			r.Files[file] = j.fingerprint
 		}
 	}

@@ -42,6 +42,7 @@ type Options struct {
 	// These are called one at a time.
 	Progress func(Progress)
 	Ended    func(Outcome)
+	Away     func(input, why string) // a camera has no video, and is being connected to again
 }
 
 // A State says what became of an input.
@@ -52,7 +53,7 @@ const (
 	Done        State = "done"
 	Skipped     State = "skipped" // an earlier run finished it
 	Refused     State = "refused" // its outputs are written, but some commands were refused
-	Cut         State = "cut"     // the end of its file is missing; its outputs are of the frames that are there
+	Cut         State = "cut"     // its file is cut short or damaged; its outputs are of the frames that are there
 	Failed      State = "failed"
 	Interrupted State = "stopped"
 )

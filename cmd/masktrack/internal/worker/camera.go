@@ -30,10 +30,10 @@ type camera struct {
 
 	// The rest belongs to run.
 	handle    *site.Handle
-	address   site.Address
 	log       *slog.Logger
 	tracker   *media.Tracker
-	line      line
+	lost      time.Duration // the pts at which a connection last ended
+	seen      time.Time     // when the newest frame came
 	status    site.Status
 	restoring restoration
 	newest    mask.Frame
@@ -47,9 +47,8 @@ type report struct {
 func newCamera(h *site.Handle, o Options) *camera {
 	now := h.Camera()
 	return &camera{
-		name: now.Name, handle: h, address: now.Address, log: o.Log.With("camera", now.Name),
-		line:   line{source: sourceProperties(now.Address, o.Transport)},
-		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()},
+		name: now.Name, handle: h, log: o.Log.With("camera", now.Name),
+		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()}, lost: mask.NoPTS,
 	}
 }
 
@@ -58,12 +57,12 @@ func (c *camera) run(ctx context.Context, o Options) {
 	defer c.screen.close()
 	properties := map[string]string{"stats-interval": "1000"}
 	maps.Copy(properties, o.Properties)
+	source := map[string]string{"location": c.handle.Camera().Address.Reveal(), "transport": o.Transport}
 	var err error
-	if c.tracker, err = media.OpenTracker(o.Engine, properties, map[string]string{"camera": c.name}); err == nil {
+	if c.tracker, err = media.OpenTracker(o.Engine, source, properties, map[string]string{"camera": c.name}); err == nil {
 		defer c.tracker.Close()
 		err = c.begin()
 		for ctx.Err() == nil && err == nil {
-			c.keepLine()
 			err = cmp.Or(c.obey(), c.listen())
 		}
 	}
@@ -80,36 +79,22 @@ func (c *camera) begin() error {
 	return c.configure()
 }
 
-// keepLine connects when that is due, and gives up a source that is silent.
-func (c *camera) keepLine() {
-	switch now := time.Now(); {
-	case c.line.due(now):
-		c.line.dial(now)
-		if err := c.tracker.Connect(c.line.source); err != nil {
-			c.lose(err)
-		}
-	case c.line.silent(now):
-		c.lose(fmt.Errorf("the camera has sent no frame for %v", silence))
-	}
-}
-
-func (c *camera) lose(why error) {
-	c.tracker.Disconnect()
+func (c *camera) lose(loss *media.Loss) {
 	known := c.status
 	if c.status.Reconnects++; known.State == site.Running {
 		c.drops.Add(1)
 	}
-	wait := c.line.hangUp(time.Now())
-	c.setState(site.Reconnecting, c.line.explain(why))
+	c.lost = loss.PTS
+	c.setState(site.Reconnecting, loss)
 	if c.status.Error != known.Error { // a camera that is away for a month says so once
-		c.log.Warn("no video", "error", c.status.Error, "retry", wait.Round(100*time.Millisecond))
+		c.log.Warn("no video", "error", c.status.Error, "retry", loss.Retry.Round(100*time.Millisecond))
 	}
 }
 
 func (c *camera) setState(state site.State, why error) {
 	c.status.State, c.status.Error = state, ""
 	if why != nil {
-		c.status.Error = c.address.Scrub(why.Error())
+		c.status.Error = why.Error()
 	}
 	c.handle.SetStatus(c.status)
 }
@@ -122,7 +107,7 @@ func (c *camera) obey() error {
 		case cmd := <-c.handle.Commands():
 			err := errNoPicture
 			if running {
-				err = aim(&cmd, c.newest, time.Since(c.line.seen))
+				err = aim(&cmd, c.newest, time.Since(c.seen))
 			}
 			if err != nil {
 				c.handle.Refuse(cmd, err)
@@ -165,8 +150,8 @@ func (c *camera) listen() error {
 	if news.Frame != nil {
 		err = cmp.Or(err, c.see(news.Frame))
 	}
-	if news.Lost != nil && err == nil {
-		c.lose(news.Lost)
+	for _, loss := range news.Losses {
+		c.lose(loss)
 	}
 	return err
 }
@@ -191,11 +176,11 @@ func (c *camera) see(frame *media.Frame) error {
 		frame.Close()
 		return err
 	}
-	c.line.hear(time.Now())
+	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
 	c.newest = result
-	c.screen.show(frame, result)                       // first, so that a running camera has a picture
-	if c.line.open && c.status.State != site.Running { // a source's last few frames come after it has gone
+	c.screen.show(frame, result)                               // first, so that a running camera has a picture
+	if result.PTS > c.lost && c.status.State != site.Running { // a connection's last few frames come after it has gone
 		c.setState(site.Running, nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
 	}

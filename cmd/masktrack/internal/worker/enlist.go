@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"time"
 
@@ -54,21 +53,19 @@ func rollOf(s *site.Site) roll {
 }
 
 func (r roll) note(c site.Camera) {
-	location, _ := split(c.Address)
-	r.byName[c.Name], r.byLocation[location] = c, c
+	r.byName[c.Name], r.byLocation[c.Address.Location()] = c, c
 }
 
 func (r roll) enlist(ctx context.Context, s *site.Site, l Listed) (err error) {
 	c, exists := r.byName[l.Name]
-	if location, _ := split(l.Address); l.Name == "" {
-		c, exists = r.byLocation[location]
+	if l.Name == "" {
+		c, exists = r.byLocation[l.Address.Location()]
 	}
 	if !exists {
 		c = r.named(l.Camera)
 		err = s.AddCamera(ctx, c)
 	} else if l.differs(c) {
-		location, _ := split(c.Address)
-		delete(r.byLocation, location)
+		delete(r.byLocation, c.Address.Location())
 		l.apply(&c)
 		err = s.UpdateCamera(ctx, c.Name, l.apply)
 	}
@@ -97,11 +94,10 @@ func (l Listed) differs(old site.Camera) bool {
 
 // named calls a camera that has no name after its host.
 func (r roll) named(c site.Camera) site.Camera {
-	u, err := url.Parse(c.Address.Reveal())
-	if c.Name != "" || err != nil {
+	if c.Name != "" {
 		return c
 	}
-	host := fmt.Sprintf("%.50s", u.Hostname())
+	host := fmt.Sprintf("%.50s", c.Address.Host())
 	c.Name = host
 	for n := 2; ; n++ {
 		if _, taken := r.byName[c.Name]; !taken {

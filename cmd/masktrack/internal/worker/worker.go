@@ -25,7 +25,7 @@ type Options struct {
 	site.Worker
 	Engine     engine.Config
 	Properties map[string]string // of each masktrack element, beside those that Engine decides
-	Transport  string            // rtspsrc's protocols; by default tcp
+	Transport  string            // masksrc's; by default tcp
 	Log        *slog.Logger
 }
 
@@ -50,8 +50,7 @@ func New(s *site.Site, o Options) *Worker {
 // Run loads the model, and only then takes cameras, so that a worker that cannot track leaves them to others. When ctx
 // is done it saves their objects, gives them up and returns nil. Call it once.
 func (w *Worker) Run(ctx context.Context) error {
-	media.Initialize()
-	if err := element.Register(); err != nil {
+	if err := media.Initialize(); err != nil {
 		return err
 	}
 	model, release, err := element.HoldEngine(ctx, w.options.Engine)

@@ -35,25 +35,6 @@ func openSite(t *testing.T) *site.Site {
 	return s
 }
 
-func TestWaitsGrowUntilAStreamHasLasted(t *testing.T) {
-	var l line
-	now := time.Now()
-	for i, c := range []struct{ lasts, wait time.Duration }{{0, 1}, {0, 2}, {9, 4}, {0, 8}, {0, 16}, {0, 30}, {0, 30}, {10, 1}, {0, 2}} {
-		l.dial(now)
-		now = now.Add(c.lasts * time.Second)
-		l.hear(now)
-		if l.silent(now.Add(9999*time.Millisecond)) || !l.silent(now.Add(10*time.Second)) {
-			t.Errorf("try %d is not given up after ten silent seconds", i)
-		}
-		now = now.Add(10 * time.Second)
-		wait, most := l.hangUp(now), c.wait*time.Second
-		if wait > most || wait < most*3/4 || l.due(now.Add(wait-1)) || !l.due(now.Add(wait)) {
-			t.Errorf("after try %d the wait is %v, want nearly %v", i, wait, most)
-		}
-		now = now.Add(wait)
-	}
-}
-
 func TestACommandIsOnlyForAFrameThatExists(t *testing.T) {
 	newest := mask.Frame{Number: 7, PTS: 700}
 	for _, c := range []struct {
