@@ -122,7 +122,7 @@ func TestBlurPeopleLeavesNothingWhenInterrupted(t *testing.T) {
 	}
 }
 
-func TestBlurPeopleTakesAnyNameAndLeavesTheThumbnailOut(t *testing.T) {
+func TestBlurPeopleTakesAnyNameAndLeavesTheTitleAndThumbnailOut(t *testing.T) {
 	r := newRig(t)
 	const thumbnail = "a sharp picture of a person"
 	var picture bytes.Buffer
@@ -138,8 +138,8 @@ func TestBlurPeopleTakesAnyNameAndLeavesTheThumbnailOut(t *testing.T) {
 	}
 	r.run("./blur-people.sh", video, copied, r.model, "finder="+groundtest.OpenAI(t, "1000", groundtest.Sees()))
 	for name, want := range map[string]bool{video: true, copied: false} {
-		if data, err := os.ReadFile(name); err != nil || bytes.Contains(data, []byte(thumbnail)) != want || !bytes.Contains(data, []byte("Holiday")) {
-			t.Errorf("%s should have the title, and the thumbnail: %v; %v", name, want, err)
+		if data, err := os.ReadFile(name); err != nil || bytes.Contains(data, []byte(thumbnail)) != want || bytes.Contains(data, []byte("Holiday")) != want {
+			t.Errorf("%s should have the title and the thumbnail: %v; %v", name, want, err)
 		}
 	}
 }

@@ -58,7 +58,8 @@ func TestEverythingThatEndsByItselfDoesSoWithTheRaceForced(t *testing.T) {
 		"replay":         {"./replay.sh", r.video, in("masks.jsonl"), in("drawn.mp4")},
 		"blur-people":    {"./blur-people.sh", r.video, in("blurred.mp4"), r.model, "finder=" + groundtest.OpenAI(t, "1000", groundtest.Sees())},
 		"click-to-track": {"./click-to-track.sh", r.video, r.model},
-		"over-tcp":       {"./over-tcp.sh", camera, "0", "0", "0", r.model},
+		"a recording":    {"gst-launch-1.0", "masksrc", "location=" + camera, "stop-at-end=true", "!", "masktrack", r.model, "!", "fakesink", "async=false"},
+		"no sink waits":  {"gst-launch-1.0", "masksrc", "location=" + r.video, "!", "masktrack", r.model, "!", "fakesink", "async=false"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if output := (rig{T: t}).run(args[0], args[1:]...); strings.Contains(output, overtaken) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -81,7 +82,7 @@ func TestExamplesRefuseAnEmptyVideo(t *testing.T) {
 		{"./two-cameras.sh", r.video, empty, "two-cameras.jsonl", r.dir, r.model},
 		{"./blur-people.sh", empty, earlier, r.model},
 	} {
-		if output, err := r.try(args[0], args[1:]...); err == nil || !strings.Contains(output, "empty.mp4 is empty") {
+		if output, err := r.try(args[0], args[1:]...); err == nil || !regexp.MustCompile(`empty.mp4(: the file)? is empty`).MatchString(output) {
 			t.Errorf("%q gives %v:\n%s", args, err, output)
 		}
 		if !bytes.Equal(r.read(earlier), r.read(r.video)) {

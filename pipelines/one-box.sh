@@ -11,13 +11,13 @@ if [[ $results -ef $video ]]; then
   echo "$results is the video itself: name another file for the results" >&2
   exit 2
 fi
-if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+if [[ -f $video && ! -s $video ]]; then # said before any output is emptied
   echo "$video is empty" >&2
   exit 2
 fi
 
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \
-  filesrc location=/dev/fd/3 ! decodebin ! videoconvert \
+  masksrc location=/dev/fd/3 \
   ! masktrack sink_0::seeds="$seeds" "$@" \
   ! maskenc ! filesink location=/dev/fd/4 3<"$video" 4>"$results"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: pipelines/over-tcp.sh RTSP_URL COMMAND_PORT EVENT_PORT RESULT_PORT [PROPERTY=VALUE]...
+# Usage: pipelines/over-tcp.sh CAMERA COMMAND_PORT EVENT_PORT RESULT_PORT [PROPERTY=VALUE]...
 # Tracks a camera for other programs on this machine. Any number may read events and result lines, and come and go.
 # tcpserversrc takes one connection in its life, so whoever sends commands keeps it open. Properties are masktrack's.
 #
@@ -18,7 +18,7 @@ serve=(tcpserversink host=127.0.0.1 sync=false async=false buffers-max=1000)
 
 exec gst-launch-1.0 \
   masktrack name=m "$@" \
-  rtspsrc location="$url" latency=200 ! 'application/x-rtp,media=video' ! decodebin ! m.sink_0 \
+  masksrc location="$url" ! m.sink_0 \
   tcpserversrc name=commands host=127.0.0.1 port="$commands" ! m.control \
   m.events ! "${serve[@]}" name=events port="$events" \
   m.src_0 ! maskenc ! "${serve[@]}" name=results port="$results"

@@ -11,14 +11,14 @@ if [[ $out -ef $video || $out -ef $masks ]]; then
   echo "$out is one of the inputs: name another file" >&2
   exit 2
 fi
-if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+if [[ -f $video && ! -s $video ]]; then # said before any output is emptied
   echo "$video is empty" >&2
   exit 2
 fi
 
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 \
-  filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! maskcombine name=c \
+  masksrc location=/dev/fd/3 ! maskcombine name=c \
   filesrc location=/dev/fd/4 ! c.lines \
-  c.src ! maskoverlay "$@" ! videoconvert ! x264enc ! mp4mux ! filesink location=/dev/fd/5 \
+  c.src ! maskoverlay "$@" ! masksink location=/dev/fd/5 \
   3<"$video" 4<"$masks" 5>"$out"

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Usage: pipelines/rtsp-server.py [--host ADDRESS] [--port PORT] [--keyframes N] RTSP_URL|VIDEO [PROPERTY=VALUE]...
+"""Usage: pipelines/rtsp-server.py [--host ADDRESS] [--port PORT] [--keyframes N] CAMERA|VIDEO [PROPERTY=VALUE]...
 
 Tracks a camera or a file while anyone watches, and serves its video and result lines at rtsp://ADDRESS:PORT/masks.
 Commands come as RTP to the UDP port of the same number. Whoever can reach the address may watch and command, so it is
@@ -23,7 +23,7 @@ from gi.repository import GLib, Gst, GstRtp, GstRtspServer  # noqa: E402
 # As a byte stream, x264 puts the parameter sets before each key frame. rtph264pay's config-interval would put them
 # before each of its slices, which ffmpeg takes for so many frames.
 PIPELINE = """
-    {source} ! decodebin ! videoconvert ! m.sink_0  m.src_0 ! tee name=both
+    masksrc name=source ! m.sink_0  m.src_0 ! tee name=both
     both. ! queue ! videoconvert ! video/x-raw,format=I420
         ! x264enc tune=zerolatency speed-preset=veryfast key-int-max={keyframes} ! video/x-h264,stream-format=byte-stream
         ! rtph264pay name=pay0 pt=96
@@ -31,8 +31,6 @@ PIPELINE = """
     udpsrc name=commands reuse=false caps=application/x-rtp,media=application,clock-rate=90000,encoding-name=X-MASKTRACK
         ! rtpmaskdepay ! m.control
 """
-CAMERA = "rtspsrc name=source latency=200 ! application/x-rtp,media=video"
-FILE = "filesrc name=source"
 
 
 class Factory(GstRtspServer.RTSPMediaFactory):  # type: ignore[misc]
@@ -45,8 +43,7 @@ class Factory(GstRtspServer.RTSPMediaFactory):  # type: ignore[misc]
 
     def do_create_element(self, _url: object = None) -> Gst.Element:
         args = self.args
-        source = CAMERA if args.video.startswith(("rtsp://", "rtsps://")) else FILE
-        words = PIPELINE.format(source=source, keyframes=args.keyframes).split()
+        words = PIPELINE.format(keyframes=args.keyframes).split()
         media = Gst.parse_launchv_full(
             ["(", "masktrack", "name=m", "mode=realtime", *args.properties, *words, ")"],
             None,

@@ -27,10 +27,9 @@ func TestEveryCodecAndTransportUntilCtrlC(t *testing.T) {
 			names = append(names, filepath.Join(dir, name))
 			args = append(args, fmt.Sprintf("sink_%d::seeds=%s", i, squareSeed))
 			branches = append(branches, strings.Fields(fmt.Sprintf(`
-				rtspsrc location=%[1]s protocols=%[2]s latency=200 ! decodebin ! m.sink_%[3]d
+				masksrc location=%[1]s transport=%[2]s ! m.sink_%[3]d
 				m.src_%[3]d ! tee name=tee%[3]d ! queue ! maskenc ! filesink buffer-mode=unbuffered async=false location=%[4]s.jsonl
-				tee%[3]d. ! queue ! maskoverlay ! x264enc tune=zerolatency speed-preset=ultrafast threads=1
-				! mp4mux ! filesink async=false location=%[4]s.mp4`, server.URL(codec), transport, i, names[i]))...)
+				tee%[3]d. ! queue ! maskoverlay ! masksink async=false location=%[4]s.mp4`, server.URL(codec), transport, i, names[i]))...)
 		}
 	}
 	rig{T: t, dir: dir}.forceRace("500") // which a live pipeline cannot lose, though none of its sinks waits

@@ -15,21 +15,21 @@ for output in "$folder"/{door.mp4,yard.jsonl,events.jsonl}; do
   fi
 done
 for video in "$door" "$yard"; do
-  if [[ -f $video && ! -s $video ]]; then # gst-launch-1.0 might say so and then hang
+  if [[ -f $video && ! -s $video ]]; then # said before any output is emptied
     echo "$video is empty" >&2
     exit 2
   fi
 done
 mkdir -p -- "$folder"
 
-# With -e, Ctrl-C leaves a playable file.
+# With -e, Ctrl-C ends all the outputs on a whole frame.
 # Files go by their descriptors, since gst-launch-1.0 takes quotes and backslashes in a name for its own.
 exec gst-launch-1.0 -e \
   masktrack name=m sink_0::camera=door sink_1::camera=yard "$@" \
   fdsrc fd=5 ! m.control \
-  filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! m.sink_0 \
-  filesrc location=/dev/fd/4 ! decodebin ! videoconvert ! m.sink_1 \
-  m.src_0 ! maskoverlay ! videoconvert ! x264enc tune=zerolatency ! mp4mux ! filesink location=/dev/fd/6 \
+  masksrc location=/dev/fd/3 ! m.sink_0 \
+  masksrc location=/dev/fd/4 ! m.sink_1 \
+  m.src_0 ! maskoverlay ! masksink location=/dev/fd/6 \
   m.src_1 ! maskenc ! filesink location=/dev/fd/7 \
   m.events ! filesink location=/dev/fd/8 \
   3<"$door" 4<"$yard" 5<"$commands" 6>"$folder/door.mp4" 7>"$folder/yard.jsonl" 8>"$folder/events.jsonl"

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Usage: pipelines/wall.sh RTSP_URL... [PROPERTY=VALUE]...
+# Usage: pipelines/wall.sh CAMERA... [PROPERTY=VALUE]...
 # Shows cameras side by side in one window, with their objects drawn on. Click in any tile to track what is there.
-# Properties are masktrack's. One camera's error ends the whole pipeline: hosts/reconnect.py is a wall that lasts.
+# A camera that fails leaves its tile blank, and has its objects again when it is back. Properties are masktrack's.
 #
 #   GST_PLUGIN_PATH=build pipelines/wall.sh rtsp://door.example/live rtsp://yard.example/live
 
 set -euo pipefail
 urls=()
-while [[ ${1-} == rtsp*://* ]]; do
+while [[ ${1-} =~ ^([a-z0-9]+://|/dev/) ]]; do
   urls+=("$1")
   shift
 done
@@ -26,10 +26,9 @@ for i in "${!urls[@]}"; do
     "sink_$i::width=$width" "sink_$i::height=$height" "sink_$i::sizing-policy=keep-aspect-ratio"
     "sink_$i::max-last-buffer-repeat=1000000000"
   )
-  # decodebin, unlike decodebin3, would hold up the window until every camera had sent a frame. Scaling comes before
-  # drawing, so that names stay legible in small tiles.
+  # Scaling comes before drawing, so that names stay legible in small tiles.
   cameras+=(
-    rtspsrc "location=${urls[i]}" latency=200 ! 'application/x-rtp,media=video' ! decodebin3 ! "m.sink_$i"
+    masksrc "location=${urls[i]}" ! "m.sink_$i"
     "m.src_$i" ! videoscale ! "video/x-raw,height=$height,pixel-aspect-ratio=1/1" ! maskoverlay ! queue ! "wall.sink_$i"
   )
 done

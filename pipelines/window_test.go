@@ -1,14 +1,10 @@
 package pipelines_test
 
 import (
-	"encoding/json"
 	"image"
 	"os"
-	"slices"
-	"strings"
 	"testing"
 
-	"masktrack/engine/mask"
 	"masktrack/internal/rtsptest"
 	"masktrack/internal/xtest"
 )
@@ -42,24 +38,11 @@ func TestWall(t *testing.T) {
 	l.awaitLook(screen, left, painted)
 }
 
-func TestOneCameraEndsAWallUnderGstLaunch(t *testing.T) {
-	xtest.Start(t)
-	address := rtsptest.Start(t, rtsptest.Options{}).URL(rtsptest.H264)
-	l := start(t, "./wall.sh", cheaply(t, address, address+"-misspelt")...)
-	if err := l.Wait(); err == nil || !strings.Contains(l.Output(), "Not Found") {
-		t.Errorf("the wall ended with %v", err)
-	}
-}
-
-func TestReconnect(t *testing.T) {
+func TestAWallOutlivesItsCameras(t *testing.T) {
 	screen := xtest.Start(t)
 	late, frail := rtsptest.Start(t, rtsptest.Options{}), rtsptest.Start(t, rtsptest.Options{})
 	late.Freeze()
-	l := start(t, "hosts/reconnect.py",
-		cheaply(t, late.URL(rtsptest.H264), frail.URL(rtsptest.H264), "sink_1::seeds="+squareSeed)...)
-	results := func() []mask.Frame {
-		return slices.DeleteFunc(linesSoFar[mask.Frame](t, l.stdout), func(f mask.Frame) bool { return f.Camera != "1" })
-	}
+	l := start(t, "./wall.sh", cheaply(t, late.URL(rtsptest.H264), frail.URL(rtsptest.H264), "sink_1::seeds="+squareSeed)...)
 	l.awaitLook(screen, right, painted) // though the other camera has never answered
 
 	late.Restart()
@@ -69,20 +52,8 @@ func TestReconnect(t *testing.T) {
 	if got := lookAt(screen, right); got != blank {
 		t.Errorf("the dead camera's tile is %s", got)
 	}
-
-	before := results()
 	frail.Restart()
 	l.awaitLook(screen, right, painted)
-	l.Await("masks on the new stream", func() bool { return timesTracked(results()[len(before):]) >= 3 })
-	for i, f := range results()[len(before):] {
-		if f.Number != int64(len(before)+i) {
-			t.Fatalf("frame %d follows frame %d", f.Number, len(before)+i-1)
-		}
-		if f.State != mask.Stale && (!followsSquare(f) || f.Objects[0].ID != 1 || f.TrackedFrame < int64(len(before))) {
-			line, _ := json.Marshal(f)
-			t.Fatalf("the stream that began at frame %d has %s", len(before), line)
-		}
-	}
 	l.Signal(os.Interrupt)
 	if err := l.Wait(); err != nil {
 		t.Errorf("after Ctrl-C: %v", err)

@@ -3,7 +3,7 @@
 
 Adds and removes cameras in a playing pipeline, as lines on standard input say, until that ends:
 
-    add door dog:300,380,420,470 filesrc location=in.mp4 ! decodebin
+    add door dog:300,380,420,470 masksrc location=in.mp4
     {"op":"seed","camera":"door","name":"ball","points":[[512,400]]}
     remove door
 
