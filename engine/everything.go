@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"masktrack/engine/command"
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/sam2"
+	"masktrack/internal/box"
 )
 
 // A proposal is a candidate from a grid of clicks that has passed the filters. Thousands do, and few outlast the

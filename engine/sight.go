@@ -9,7 +9,7 @@ import (
 
 	"masktrack/engine/command"
 	"masktrack/engine/internal/associate"
-	"masktrack/engine/internal/box"
+	"masktrack/internal/box"
 )
 
 // A Look is what a Finder, or any other detector, has seen on a frame.

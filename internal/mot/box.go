@@ -30,16 +30,6 @@ func (b Box) Excuses() bool {
 	return b.Ignored && slices.Contains([]int{Rider, StillPerson, Likeness, MirrorPerson}, b.Class)
 }
 
-// IoU is the intersection of two boxes' Edges over their union.
-func IoU(a, b [4]float64) float64 {
-	area := func(b [4]float64) float64 { return max(b[2]-b[0], 0) * max(b[3]-b[1], 0) }
-	shared := area([4]float64{max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])})
-	if shared == 0 {
-		return 0
-	}
-	return shared / (area(a) + area(b) - shared)
-}
-
 // On lists the boxes of the frames from first up to, but without, end.
 func On(boxes []Box, first, end int) []Box {
 	return slices.DeleteFunc(slices.Clone(boxes), func(b Box) bool { return b.Frame < first || b.Frame >= end })

@@ -3,6 +3,8 @@ package mot
 import (
 	"maps"
 	"slices"
+
+	"masktrack/internal/box"
 )
 
 const (
@@ -18,7 +20,7 @@ type tie struct{ label, track int }
 
 func (f frame) tie(p pair) tie { return tie{f.labels[p.row].ID, f.tracks[p.column].ID} }
 
-func (f frame) iou(p pair) float64 { return IoU(f.labels[p.row].Edges, f.tracks[p.column].Edges) }
+func (f frame) iou(p pair) float64 { return box.IoU(f.labels[p.row].Edges, f.tracks[p.column].Edges) }
 
 // overlaps lists the pairs that have any.
 func (f frame) overlaps() (pairs []pair) {

@@ -3,7 +3,7 @@ package associate
 import (
 	"image"
 
-	"masktrack/engine/internal/box"
+	"masktrack/internal/box"
 )
 
 func iou(a, b image.Rectangle) float64 { return box.IoU(box.Of(a), box.Of(b)) }

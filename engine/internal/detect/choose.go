@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
+	"masktrack/internal/box"
 )
 
 // When a box is taken for a surer one's thing again.

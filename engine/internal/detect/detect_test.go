@@ -14,10 +14,10 @@ import (
 	"golang.org/x/image/draw"
 
 	"masktrack/engine/enginetest"
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/owlvit"
+	"masktrack/internal/box"
 )
 
 type picture struct{ image.Image }

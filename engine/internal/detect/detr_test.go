@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"masktrack/engine/enginetest"
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/detr"
 	"masktrack/engine/internal/graph"
+	"masktrack/internal/box"
 )
 
 func detrOf(tb testing.TB, d *Detector) *detrModel {

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
+	"masktrack/internal/box"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"image"
 	"slices"
 
-	geometry "masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
+	geometry "masktrack/internal/box"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"masktrack/engine/command"
-	geometry "masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
+	geometry "masktrack/internal/box"
 )
 
 const (
