@@ -53,6 +53,8 @@ func TestOrdinaryFilesAreCopiedAsAPlayerShowsThem(t *testing.T) {
 		r.ffmpeg("trimmed.mp4", "-ss 3.6 -i INPUT -c copy", long), // the lead-in is as long as the clip
 		r.ffmpeg("between-frames.mov", "-ss 1.5 -i INPUT -c copy", long),
 		r.ffmpeg("no-edit-list.mp4", "-i INPUT -c copy -frames:v 12 -use_editlist 0", long),
+		r.ffmpeg("late.mkv", "-i INPUT -c copy -output_ts_offset 100", r.video),
+		r.ffmpeg("playlist.m3u8", "-i INPUT -c copy", r.video),
 		r.ffmpeg("long-sound.mp4", "-i INPUT -f lavfi -i sine=d=3 -c:v copy", r.video),
 		r.ffmpeg("slowing.mp4", fmt.Sprintf(small, 0.8)+"-vf setpts=if(lt(N\\,10)\\,N/25\\,0.4+(N-10)/5)/TB -vsync vfr"),
 		r.ffmpeg("grey.avi", "PATTERN=s=162x96:d=0.2 -pix_fmt gray -c:v rawvideo"),
@@ -182,6 +184,7 @@ func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
 		cliptest.Write(t, r.in("IMG.HEIC"), heic):                                 "HEIC",
 		cliptest.ZeroEnd(t, r.copy(whole, "zeroed.mp4")):                          "damaged",
 		r.ffmpeg("sound.mp4", "-f lavfi -i sine=d=0.1"):                           "no video stream",
+		r.ffmpeg("deep.png", "PATTERN -frames:v 1 -pix_fmt rgb48be"):              "16-bit colour",
 		r.in("absent.mp4"): "no such file",
 	}
 	for _, name := range []string{"zeroed.mkv", "zeroed.ts", "zeroed.avi", "zeroed.h264"} {

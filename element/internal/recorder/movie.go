@@ -18,6 +18,8 @@ import (
 const encoding = "x264enc name=encode speed-preset=veryfast pass=qual quantizer=%d vbv-buf-capacity=0 bframes=0 %s" +
 	" ! mp4mux trak-timescale=90000 movie-timescale=90000 %s ! filesink name=file async=false %s"
 
+const smallest = 16 // side that mp4mux takes
+
 // A movie is a file that is being written. Its picture has the size of its first frame.
 type movie struct {
 	pipeline gstc.Pipeline
@@ -39,6 +41,9 @@ func startMovie(s settings, first *gstc.Format, live bool) (*movie, error) {
 	m := &movie{live: live, failure: make(chan error, 1), ended: make(chan struct{})}
 	m.clock = timeline{rebase: live, step: cmp.Or(first.Interval(), 40*time.Millisecond)}
 	size := first.Size()
+	if min(size.X, size.Y) < smallest-1 {
+		return nil, fmt.Errorf("the picture is %dx%d, and an MP4 needs %d pixels each way", size.X, size.Y, smallest)
+	}
 	m.picture = first.Recast("I420", "", size)
 	m.encoded = m.picture.Recast("I420", "", size.Add(image.Pt(size.X%2, size.Y%2)))
 

@@ -105,8 +105,20 @@ func (f *file) prepare(d *decoder) {
 	}
 	var taken atomic.Bool
 	d.On("deep-element-added", func(a gstc.Arguments) {
+		if decoder := a.Element(1); decoder.Factory().Name() == "pngdec" {
+			decoder.Pad("src").WatchEvents(func(e gstc.Event) gstc.Event {
+				if e.Type() == gstc.EventCaps && e.Caps().Text("format") == "ARGB64" {
+					d.giveUp(errors.New("GStreamer mixes up the colours of a PNG in 16-bit colour: convert it to 8 bits"))
+				}
+				return e
+			})
+		}
 		if demuxer := a.Element(1); demuxer.Factory().Is("Demux") {
-			d.HearDirectly(demuxer) // decodebin swallows an error that comes just as the demuxer starts, and then waits for ever
+			// decodebin swallows an error that comes just as a demuxer starts, and then waits for ever. That of a playlist's
+			// is its own business: it has another to try.
+			if !demuxer.Factory().Is("Adaptive") {
+				d.HearDirectly(demuxer)
+			}
 			f.audit.meet(demuxer.Factory().Name())
 			demuxer.On("pad-added", func(a gstc.Arguments) {
 				pad := a.Pad(0)
@@ -137,7 +149,7 @@ func (f *file) watch(pad gstc.Pad, video bool) {
 	pad.WatchBuffers(func(b gstc.Buffer) gstc.Buffer {
 		f.decoder.signs.Add(1)
 		at := segment.ShownAt(b)
-		f.audit.reach(at, b.Duration())
+		f.audit.reach(max(at, b.PTS()), b.Duration()) // a stated length may count from 0, though the first frame is later
 		if !video {
 			return b
 		}
