@@ -127,7 +127,11 @@ func (j *job) takeFingerprint() (string, error) {
 		return "", err
 	}
 	if j.finds() {
-		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, j.Finder.Tiles, j.Follow, j.Confidence, j.Every)
+		tiles := j.Finder.Tiles
+		if tiles <= 1 {
+			tiles = 1 - tiles // folders hold the default as 1
+		}
+		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, tiles, j.Follow, j.Confidence, j.Every)
 	}
 	if j.LookBack > 0 {
 		_, _ = fmt.Fprintln(hash, j.LookBack)
