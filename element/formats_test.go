@@ -62,7 +62,7 @@ func TestAColourChartReachesTheModelTheSame(t *testing.T) {
 				want[3*x+c], data[at] = byte(colour[c]), byte(min(math.Round(sample), 255))
 			}
 		}
-		format, err := gstc.ParseFormat(fmt.Sprintf("video/x-raw,width=%d,height=1,%s", n, caps))
+		format, err := gsttest.ParseFormat(fmt.Sprintf("video/x-raw,width=%d,height=1,%s", n, caps))
 		if err != nil {
 			t.Fatal(err)
 		}

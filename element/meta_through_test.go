@@ -32,7 +32,7 @@ func hook(n int) *mask.Mask {
 
 // bright is the light pixels of a grey picture.
 func bright(t *testing.T, caps string, b gsttest.Buffer) (m *mask.Mask, size image.Point) {
-	format, err := gstc.ParseFormat(caps)
+	format, err := gsttest.ParseFormat(caps)
 	if err == nil {
 		size = format.Size()
 		err = format.Read(b.Buffer, func(p overlay.Picture) error {

@@ -31,18 +31,6 @@ func (e Event) Format() (*Format, error) {
 	return formatOf(caps)
 }
 
-// ParseFormat returns the format that fixed caps within VideoCaps describe.
-func ParseFormat(text string) (*Format, error) {
-	ctext := newText(text)
-	defer freeText(ctext)
-	caps := C.gst_caps_from_string(ctext)
-	if caps == nil {
-		return nil, fmt.Errorf("%q is not caps", text)
-	}
-	defer C.gst_caps_unref(caps)
-	return formatOf(caps)
-}
-
 func formatOf(caps *C.GstCaps) (*Format, error) {
 	f := new(Format)
 	if C.gst_video_info_from_caps(&f.info, caps) == 0 || !slices.Contains(Formats, C.GoString(f.info.finfo.name)) {

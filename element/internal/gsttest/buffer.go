@@ -84,7 +84,7 @@ func Capture(tb testing.TB, source string, padding int) Picture {
 
 	caps := C.gst_caps_to_string(C.gst_sample_get_caps(sample))
 	defer C.g_free(C.gpointer(caps))
-	format, err := gstc.ParseFormat(C.GoString(caps))
+	format, err := ParseFormat(C.GoString(caps))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -96,4 +96,11 @@ func Capture(tb testing.TB, source string, padding int) Picture {
 	}
 	tb.Cleanup(b.Unref)
 	return Picture{b, C.GoString(caps), format}
+}
+
+// ParseFormat returns the format that fixed caps within gstc.VideoCaps describe.
+func ParseFormat(caps string) (*gstc.Format, error) {
+	event := gstc.NewCaps(caps)
+	defer event.Unref()
+	return event.Format()
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -219,3 +220,21 @@ func nextResult(t *testing.T, s *Site, camera string, wanted func(result) bool) 
 }
 
 func hasObjects(r result) bool { return len(r.Objects) > 0 }
+
+// A WorkerInfo is a live worker and its load.
+type WorkerInfo struct {
+	Worker
+	Cameras int
+}
+
+// Workers lists the live workers by name. Like Cameras, it answers from memory.
+func (s *Site) Workers() []WorkerInfo {
+	now := s.view.now()
+	loads := now.loads()
+	list := make([]WorkerInfo, 0, len(now.workers))
+	for lease, w := range now.workers {
+		list = append(list, WorkerInfo{w.Worker, loads[lease]})
+	}
+	slices.SortFunc(list, func(a, b WorkerInfo) int { return strings.Compare(a.Name+"\x00"+a.URL, b.Name+"\x00"+b.URL) })
+	return list
+}

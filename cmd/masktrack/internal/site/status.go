@@ -2,8 +2,6 @@ package site
 
 import (
 	"encoding/json"
-	"slices"
-	"strings"
 
 	"github.com/nats-io/nats.go"
 
@@ -42,24 +40,6 @@ type Worker struct {
 	Name     string `json:"name"`     // for people: the host's, say. It need not be unique
 	URL      string `json:"url"`      // of its HTTP server, as the other processes reach it
 	Capacity int    `json:"capacity"` // the most cameras that it takes; 0 for no limit
-}
-
-// A WorkerInfo is a live worker and its load.
-type WorkerInfo struct {
-	Worker
-	Cameras int `json:"cameras"`
-}
-
-// Workers lists the live workers by name. Like Cameras, it answers from memory.
-func (s *Site) Workers() []WorkerInfo {
-	now := s.view.now()
-	loads := now.loads()
-	list := make([]WorkerInfo, 0, len(now.workers))
-	for lease, w := range now.workers {
-		list = append(list, WorkerInfo{w.Worker, loads[lease]})
-	}
-	slices.SortFunc(list, func(a, b WorkerInfo) int { return strings.Compare(a.Name+"\x00"+a.URL, b.Name+"\x00"+b.URL) })
-	return list
 }
 
 // hearStatus keeps a status unparsed, since most are never asked for.
