@@ -58,6 +58,7 @@ linters:
             - masktrack/engine/mask$
             - masktrack/internal/address$
             - masktrack/internal/container$
+            - masktrack/internal/choice$
             - masktrack/internal/driver$
             - masktrack/internal/gstframe$
             - masktrack/internal/levels$
@@ -87,7 +88,7 @@ linters:
         driver:
           list-mode: lax
           files: ["${base-path}/internal/driver/**"]
-          allow: [masktrack/engine$, masktrack/engine/command$, masktrack/engine/mask$]
+          allow: [masktrack/engine$, masktrack/engine/command$, masktrack/engine/mask$, masktrack/engine/unsure$]
           deny:
             - { pkg: masktrack/, desc: the driver knows only the engine and handles on pictures }
             - { pkg: github.com/go-gst/, desc: the driver has no GStreamer in it }

@@ -30,10 +30,12 @@ func seesOnce(t *testing.T, n int32) string {
 	})
 }
 
-// countsOf gives the number of objects on each frame, or s if it is stale.
+// countsOf gives the number of objects on each frame, s if it is stale, or u if nobody had looked.
 func countsOf(frames *tape[mask.Frame]) (text string) {
 	for _, f := range frames.all() {
-		if f.State == mask.Stale {
+		if f.Unlooked() != "" && f.Unlooked() != mask.Silent {
+			text += "u"
+		} else if f.State == mask.Stale {
 			text += "s"
 		} else {
 			text += fmt.Sprint(len(f.Objects))

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"masktrack/element/internal/choice"
+	"masktrack/element/internal/chooser"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/gsttest"
 	"masktrack/element/internal/meta"
@@ -75,7 +75,7 @@ func TestAMisspeltNameIsReportedOnAStreamWithNoEnd(t *testing.T) {
 		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, scene) })
 		frames := record(p.Element("f").Pad("src"), gsttest.Buffer.Times)
 		p.Start(gsttest.Playing)
-		p.Await("frames", func() bool { return frames.len() > 2*choice.UnmatchedPatience })
+		p.Await("frames", func() bool { return frames.len() > 2*chooser.UnmatchedPatience })
 		if want := `objects: nothing has matched "Person" so far, and the object named "ann", of class "person", is left out`; warnings(p) != want {
 			t.Errorf("%s warns %q", filter, warnings(p))
 		}

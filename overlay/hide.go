@@ -31,33 +31,53 @@ type Privacy struct {
 // DefaultPrivacy returns a blur that fails closed.
 func DefaultPrivacy() Privacy { return Privacy{Cover: Blur, Detail: 6, Margin: 1, Growth: 50} }
 
-// Hide makes a result's objects unreadable. Unless privacy.FailOpen is set, it hides the whole picture when the result
-// does not say where they are: it is stale, for another size, held for an unknown time, or the zero Frame.
-func (p *Painter) Hide(pic Picture, result mask.Frame, privacy Privacy) {
-	objects := slices.DeleteFunc(slices.Clone(result.Objects), func(o mask.Object) bool { return o.Mask == nil })
-	fits := result.Describes(pic.bounds().Size())
-	ageless := result.State == mask.Held && result.Age <= 0 && privacy.Growth > 0 && len(objects) > 0
-	if (!fits || ageless) && !privacy.FailOpen {
-		p.grown.reset(0)
-		for range pic.Height {
-			p.grown.spans = append(p.grown.spans, span{0, pic.Width})
-			p.grown.endRow()
+// Hide makes a result's objects and its unsure places unreadable. The masks of spared objects are left out of those
+// places, if they are this frame's own. Unless privacy.FailOpen is set, it hides the whole picture when the result does
+// not say where things are: it is stale and not watched, for another size, held for an unknown time, or the zero Frame.
+func (p *Painter) Hide(pic Picture, result mask.Frame, privacy Privacy, spared ...mask.Object) {
+	type target struct {
+		mask   *mask.Mask
+		box    image.Rectangle // if it has no mask
+		length int
+	}
+	var growth float64
+	if !result.Watched {
+		growth = pic.percent(privacy.Growth * max(result.Age.Seconds(), 0))
+	}
+	var targets []target
+	for _, o := range result.Objects {
+		if o.Mask != nil {
+			targets = append(targets, target{mask: o.Mask, length: longerSide(o.Mask.Box)})
 		}
-		p.cover(pic, pic.bounds(), longerSide(pic.bounds()), privacy)
+	}
+	for _, u := range result.Unsure {
+		if !privacy.FailOpen || !u.Cause.Unlooked() {
+			targets = append(targets, target{box: u.Box, length: pic.lengthOf(u)})
+		}
+	}
+	fits := result.Accounts(pic.bounds().Size())
+	ageless := result.State == mask.Held && !result.Watched && result.Age <= 0 && privacy.Growth > 0 && len(targets) > 0
+	if (!fits || ageless) && !privacy.FailOpen {
+		p.cover(pic, p.fill(pic.bounds(), nil, pic.bounds()), longerSide(pic.bounds()), privacy)
 		return
 	}
 	if !fits {
 		return
 	}
-	growth := pic.percent(privacy.Growth * max(result.Age.Seconds(), 0))
+	if result.State != mask.Tracked { // someone else may be there by now
+		spared = nil
+	}
 	radius := int(math.Ceil(pic.percent(privacy.Margin) + growth))
 	// The coarsest go first, so that a small object's fine cells never take in a large neighbour's pixels.
-	slices.SortStableFunc(objects, func(a, b mask.Object) int {
-		return cmp.Compare(longerSide(b.Mask.Box), longerSide(a.Mask.Box))
-	})
-	for _, o := range objects {
-		if box := p.grow(o.Mask, radius, pic.bounds()); !box.Empty() {
-			p.cover(pic, box, longerSide(o.Mask.Box)+int(2*growth), privacy) // it may have come closer, or into view
+	slices.SortStableFunc(targets, func(a, b target) int { return cmp.Compare(b.length, a.length) })
+	for _, t := range targets {
+		if t.mask != nil {
+			t.box = p.grow(t.mask, radius, pic.bounds())
+		} else {
+			t.box = p.fill(t.box.Inset(-radius), spared, pic.bounds())
+		}
+		if !t.box.Empty() {
+			p.cover(pic, t.box, t.length+int(2*growth), privacy) // it may have come closer, or into view
 		}
 	}
 }

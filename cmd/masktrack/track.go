@@ -15,6 +15,7 @@ import (
 	"masktrack/cmd/masktrack/internal/track"
 	"masktrack/engine"
 	"masktrack/engine/command"
+	"masktrack/internal/driver"
 )
 
 const trackSynopsis = `track [OPTIONS] INPUT...
@@ -137,7 +138,7 @@ func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) 
 			Device: config.Device, Threads: config.Threads, Progress: config.Progress,
 		}
 		o.Confidence, o.Every, o.Camera.Hold = float32(*confidence), time.Duration(*interval)*time.Millisecond, time.Duration(*hold)*time.Millisecond
-		o.LookBack = time.Duration(*lookBack) * time.Millisecond
+		o.LookBack, o.Privacy = time.Duration(*lookBack)*time.Millisecond, driver.Watching
 		if o.Follow, err = command.Phrases("--follow", *follow); err == nil && len(o.Follow) == 0 && o.LookBack > 0 {
 			return errors.New("--look-back is for what --follow finds; --direction both traces seeds back")
 		}

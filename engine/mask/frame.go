@@ -44,6 +44,10 @@ type Frame struct {
 	TrackedFrame  int64         // the frame that the masks were found on; negative when there is none
 	Age           time.Duration // how long before this frame that was, when Held; 0 when unknown
 	Objects       []Object
+	Unsure        []Unsure // where else something may be
+	// Watched says that this very picture has been compared with the empty scene, so that Unsure has all that has moved
+	// out from under the masks, whatever the State.
+	Watched bool
 }
 
 // Describes reports whether f says where the objects are on a picture of that size. If not, nothing in the picture may

@@ -25,6 +25,8 @@ type frameJSON struct {
 	TrackedFrame *int64         `json:"tracked_frame"`
 	Age          time.Duration  `json:"age,omitzero"`
 	Objects      []objectJSON   `json:"objects"`
+	Unsure       []unsureJSON   `json:"unsure,omitzero"`
+	Watched      bool           `json:"watched,omitzero"`
 }
 
 type objectJSON struct {
@@ -44,7 +46,7 @@ type objectJSON struct {
 func (f Frame) AppendJSON(dst []byte) []byte {
 	line := frameJSON{
 		Type: frameType, Camera: f.Camera, Frame: f.Number, Width: f.Width, Height: f.Height, State: f.State,
-		Age: f.Age, Objects: make([]objectJSON, len(f.Objects)),
+		Age: f.Age, Objects: make([]objectJSON, len(f.Objects)), Unsure: encodeUnsure(f.Unsure), Watched: f.Watched,
 	}
 	if f.PTS != NoPTS {
 		line.PTS = &f.PTS
@@ -110,7 +112,10 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 	}
 	frame := Frame{
 		Camera: line.Camera, Number: line.Frame, PTS: NoPTS, Width: line.Width, Height: line.Height,
-		State: line.State, TrackedFrame: -1, Age: line.Age,
+		State: line.State, TrackedFrame: -1, Age: line.Age, Unsure: decodeUnsure(line.Unsure), Watched: line.Watched,
+	}
+	if err := frame.CheckUnsure(); err != nil {
+		return err
 	}
 	if line.PTS != nil {
 		frame.PTS = *line.PTS

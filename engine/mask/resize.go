@@ -12,6 +12,10 @@ func (f Frame) Resized(size image.Point) Frame {
 		return f
 	}
 	f.Width, f.Height, f.Objects = size.X, size.Y, slices.Clone(f.Objects)
+	f.Unsure = slices.Clone(f.Unsure)
+	for i, u := range f.Unsure {
+		f.Unsure[i].Box = ResizedBox(u.Box, from, size)
+	}
 	for i, o := range f.Objects {
 		if o.Mask == nil {
 			continue
@@ -27,12 +31,15 @@ func (f Frame) Resized(size image.Point) Frame {
 	return f
 }
 
+// ResizedBox is the smallest box round b, when its picture is stretched to another size.
+func ResizedBox(b image.Rectangle, from, to image.Point) image.Rectangle {
+	return image.Rect(b.Min.X*to.X/from.X, b.Min.Y*to.Y/from.Y, (b.Max.X*to.X+from.X-1)/from.X, (b.Max.Y*to.Y+from.Y-1)/from.Y)
+}
+
 // resize samples a mask at the centre of each new pixel. A mask that falls between them keeps one pixel, so that a
 // visible object stays visible.
 func resize(m *Mask, from, to image.Point) *Mask {
-	box := image.Rect(
-		m.Box.Min.X*to.X/from.X, m.Box.Min.Y*to.Y/from.Y,
-		(m.Box.Max.X*to.X+from.X-1)/from.X, (m.Box.Max.Y*to.Y+from.Y-1)/from.Y)
+	box := ResizedBox(m.Box, from, to)
 	pix := make([]byte, box.Dx()*box.Dy())
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		row := pix[(y-box.Min.Y)*box.Dx():]

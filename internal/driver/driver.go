@@ -67,6 +67,7 @@ type Finding struct {
 	Confidence float32
 	Interval   time.Duration
 	LookBack   time.Duration // how far back what follow starts is traced, outside realtime
+	Privacy    Privacy
 }
 
 // repeats reports whether the Finder is asked again and again.

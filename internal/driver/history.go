@@ -9,6 +9,7 @@ import (
 	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/engine/unsure"
 )
 
 // A frame is a Frame, and what has become of it.
@@ -18,6 +19,7 @@ type frame struct {
 	bytes   int
 	finding Finding
 	memory  *engine.FinderMemory // the camera's
+	glance  *unsure.Glance       // nil unless it is watched
 
 	// These belong to the loop.
 	epoch    int           // counts the Fresh frames up to this one

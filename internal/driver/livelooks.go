@@ -65,7 +65,9 @@ func (s *state) onLookEnded(l *openLook, answer engine.Look, err error) error {
 	case l.ctx.Err() != nil:
 		return context.Cause(l.ctx)
 	case err == nil && (answer.Command != nil || l.subject == s.history.newest().subject()):
-		s.agenda.report(l.frame, answer, l.waypoints)
+		if s.agenda.report(l.frame, answer, l.waypoints); answer.Command == nil {
+			s.vigil.looked(l.frame, answer.Sighting) // the model may be long in coming to it
+		}
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"masktrack/engine"
 	"masktrack/engine/command"
+	"masktrack/engine/mask"
 )
 
 // looks is how far a camera's looks have got. A regular look is one for Follow; any other answers a find.
@@ -34,10 +35,16 @@ type subject struct {
 
 func (f *frame) subject() subject { return subject{f.epoch, strings.Join(f.finding.Follow, ",")} }
 
-// blind reports whether people may be in view on a frame with nobody having looked, so that its masks say nothing. A
-// finder that has answered and then fails does not take the tracked objects with it.
-func (l *looks) blind(f *frame, objects int) bool {
-	return f.finding.repeats() && (l.seen != f.subject() || l.failing && objects == 0)
+// unlooked says why people may be in view on a frame with nobody having looked, if that is so.
+func (l *looks) unlooked(f *frame, objects int) mask.Cause {
+	switch {
+	case !f.finding.repeats():
+	case l.failing && (l.seen != f.subject() || objects == 0):
+		return mask.Failing
+	case l.seen != f.subject():
+		return mask.Starting
+	}
+	return ""
 }
 
 // planLook decides whether a new frame is looked at.
@@ -49,7 +56,7 @@ func (s *state) planLook(f *frame) {
 		// A detector may skip frames, so one with no detections says that nothing is there only after a while.
 		f.look = len(f.Detections) > 0 || due && l.pending == nil && !s.empty
 	case !realtime:
-		f.look = due && f.finding.repeats()
+		f.look = f.finding.repeats() && (due || s.worthALook(f))
 	}
 	s.keepSeries(f)
 	if f.look {
@@ -57,6 +64,7 @@ func (s *state) planLook(f *frame) {
 	}
 	if f.look && realtime {
 		l.pending = f
+		s.vigil.looked(f, f.sift(f.query(nil)))
 	}
 }
 
@@ -88,8 +96,12 @@ func (f *frame) query(c *command.Command) engine.Query {
 func (f *frame) sift(q engine.Query) (seen engine.Sighting) {
 	for _, d := range f.Detections {
 		named := slices.ContainsFunc(q.Phrases, func(phrase string) bool { return strings.EqualFold(phrase, d.Class) })
-		if d.Confidence >= q.Confidence && (named || len(q.Phrases) == 0) {
+		switch {
+		case !named && len(q.Phrases) > 0:
+		case d.Confidence >= q.Confidence:
 			seen.Detections = append(seen.Detections, d)
+		default:
+			seen.Unsure = append(seen.Unsure, d)
 		}
 	}
 	slices.SortStableFunc(seen.Detections, func(a, b engine.Detection) int { return cmp.Compare(b.Confidence, a.Confidence) })

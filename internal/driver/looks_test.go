@@ -19,6 +19,7 @@ type finder struct {
 	takes  time.Duration
 	from   byte
 	down   atomic.Bool
+	stuck  atomic.Bool
 	frames chan byte // those that it was shown
 }
 
@@ -30,6 +31,9 @@ func finding(base Settings, takes time.Duration, from byte, follow ...string) (S
 
 func (f *finder) Find(ctx context.Context, _ bool, ask func() engine.Query) (seen engine.Sighting, err error) {
 	q, rgb := ask(), make([]byte, 3)
+	if f.stuck.Load() {
+		<-ctx.Done()
+	}
 	if ctx.Err() != nil {
 		return seen, ctx.Err()
 	}
@@ -92,7 +96,7 @@ func TestASlowFindIsSeededOnItsFrameWithNoHistoryWhileTrackingGoesOn(t *testing.
 	})
 }
 
-func TestLiveFramesAreStaleUntilFollowHasLookedAndWhileItCannot(t *testing.T) {
+func TestLiveFramesAreUnsureUntilFollowHasLookedAndWhileItCannot(t *testing.T) {
 	settings, f := finding(live, 3*period+ms, 40, "cat")
 	play(t, settings, ms, func(r *rig) {
 		r.sendUntil(10)
@@ -100,12 +104,12 @@ func TestLiveFramesAreStaleUntilFollowHasLookedAndWhileItCannot(t *testing.T) {
 		r.sendUntil(35)
 		f.down.Store(false)
 		r.sendUntil(60)
-		r.want("states", r.states(0, 45), "ssssTTTTTTTTTTTTT"+strings.Repeat("s", 26)+"TT")
+		r.want("states", r.states(0, 45), "uuuuTTTTTTTTTTTTT"+strings.Repeat("u", 26)+"TT")
 		r.want("objects", r.counts(54, 58), "0011")
 		r.want("warnings", fmt.Sprint(r.warnings), `[camera "door" picks up no new objects until its finder answers: no route]`)
 		r.next.Fresh = true
 		r.sendUntil(72)
-		r.want("after a flush", r.states(60, 72), "ssssTTTTTTTT")
+		r.want("after a flush", r.states(60, 72), "uuuuTTTTTTTT")
 	})
 }
 
@@ -121,11 +125,11 @@ func TestALiveCameraLooksAtOnceWhenFollowOrItsIntervalChanges(t *testing.T) {
 		r.settings.Follow = nil
 		r.sendUntil(40)
 		r.want("the finder's frames", f.shown(), "[0 5 10 15]")
-		r.want("states", r.states(0, 20), "ssTTTssTTTTTTTTTTTTT")
+		r.want("states", r.states(0, 20), "uuTTTuuTTTTTTTTTTTTT")
 	})
 }
 
-func TestAFinderThatFailsHidesSeededObjectsOnlyIfItHasNeverAnswered(t *testing.T) {
+func TestAFinderThatFailsTakesNoMasksWithIt(t *testing.T) {
 	settings, f := finding(live, period+ms, 255, "cat")
 	settings.Interval = time.Hour
 	f.down.Store(true)
@@ -134,7 +138,8 @@ func TestAFinderThatFailsHidesSeededObjectsOnlyIfItHasNeverAnswered(t *testing.T
 		r.sendUntil(100)
 		f.down.Store(false)
 		r.sendUntil(140)
-		r.want("at the start", r.states(0, 100), strings.Repeat("s", 100))
+		r.want("at the start", r.states(0, 100), strings.Repeat("u", 100))
+		r.want("masks and the cause", fmt.Sprint(r.out[99].State, r.counts(99, 100), r.out[0].Unlooked(), r.out[99].Unlooked()), "tracked1startingfailing")
 		f.down.Store(true)
 		r.settings.Interval = 4 * period
 		r.sendUntil(160)

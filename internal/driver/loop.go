@@ -14,6 +14,7 @@ type state struct {
 	history  history
 	agenda   agenda
 	looks    looks
+	vigil    vigil
 	counts   Counts
 
 	loaded, idle bool          // the model is there, and its goroutine waits to be woken
@@ -154,6 +155,7 @@ func (s *state) onCommand(c command.Command) error {
 	if s.isStopped() {
 		return ErrStopped
 	}
+	s.vigil.commanded(c)
 	f, err := s.history.meant(c)
 	switch {
 	case err != nil:

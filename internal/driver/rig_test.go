@@ -130,14 +130,16 @@ func (r *rig) sendUntil(number int64) {
 	}
 }
 
-// states is how some frames left: T for tracked, s for stale, and for held how many frames old the masks were.
+// states is how some frames left: u if nobody had looked, T for tracked, s for stale, and for held how many frames old the masks were.
 func (r *rig) states(from, to int64) (text string) {
 	r.leaving.Wait()
 	for n := from; n < to; n++ {
-		switch f := r.out[n]; f.State {
-		case mask.Tracked:
+		switch f := r.out[n]; {
+		case f.Unlooked() != "":
+			text += "u"
+		case f.State == mask.Tracked:
 			text += "T"
-		case mask.Held:
+		case f.State == mask.Held:
 			text += fmt.Sprint(min(n-f.TrackedFrame, 9))
 		default:
 			text += "s"

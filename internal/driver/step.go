@@ -154,6 +154,7 @@ func (s *state) onStepEnded(st *step) (more bool) {
 	}
 	if st.err == nil && slices.ContainsFunc(st.looks, func(l engine.Look) bool { return l.Command == nil }) {
 		s.looks.seen, s.looks.failing = st.subject(), false
+		s.watchStep(st)
 	}
 	if len(st.looks) > 0 && len(objects) > 0 && (st.late || len(st.waypoints) > 0) {
 		s.agenda.catchUp(st.task)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"masktrack/engine/mask"
+	"masktrack/engine/unsure"
 )
 
 // A result is the objects on a frame. The zero result is of no frame.
@@ -17,7 +18,9 @@ type result struct {
 	pts     time.Duration
 	size    image.Point
 	objects []mask.Object
-	blind   bool // follow had not looked
+
+	watch    unsure.Watch // as it was then
+	unlooked mask.Cause
 }
 
 // A Ticket is a frame's claim to a result. Either Collect or Cancel it, from one goroutine at a time.
@@ -86,7 +89,8 @@ func (f *frame) settle() {
 
 // publish gives a frame's objects to its Ticket and to all later ones.
 func (s *state) publish(f *frame, objects []mask.Object) {
-	s.latest = result{f.Number, f.epoch, f.Elapsed, f.PTS, f.size, objects, s.looks.blind(f, len(objects))}
+	s.latest = result{f.Number, f.epoch, f.Elapsed, f.PTS, f.size, objects, s.vigil.watchFor(f), s.looks.unlooked(f, len(objects))}
+	s.notePrompts(f, objects)
 	s.counts.Tracked++
 	for _, t := range s.tickets {
 		if t.frame.Number >= f.Number {
@@ -128,6 +132,7 @@ func (s *state) answerTickets(now time.Time) {
 func (s *state) leave(t *Ticket, now time.Time) {
 	s.onCancel(t)
 	line, age := t.line()
+	s.doubt(t, &line)
 	t.frame.left = &line
 	s.screen.show(t.frame)
 	s.counts.Left++
@@ -146,7 +151,7 @@ func (t *Ticket) line() (line mask.Frame, age time.Duration) {
 		Camera: t.camera.name, Number: f.Number, PTS: f.PTS, UTC: f.UTC,
 		Width: f.size.X, Height: f.size.Y, State: mask.Stale, TrackedFrame: -1,
 	}
-	if age = f.Elapsed - best.elapsed; best.epoch != f.epoch || best.blind || age > t.maxAge {
+	if age = f.Elapsed - best.elapsed; best.epoch != f.epoch || age > t.maxAge {
 		return line, age
 	}
 	if line.State = mask.Held; best.number == f.Number {

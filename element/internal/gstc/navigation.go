@@ -40,14 +40,14 @@ func (e Event) Navigation() (event pointer.Event, ok bool) {
 	return event, true
 }
 
-// AskUpstream sends an empty custom query up from a sink pad, and reports whether an element said yes to it.
-func (p Pad) AskUpstream(name string) bool {
+// AskPeer sends an empty custom query out of a pad, and reports whether an element said yes to it.
+func (p Pad) AskPeer(name string) bool {
 	query := C.gst_query_new_custom(C.GST_QUERY_CUSTOM, C.gst_structure_new_empty(literal(name)))
 	defer C.gst_query_unref(query)
 	return C.gst_pad_peer_query(p.p, query) != 0
 }
 
-// Asks reports whether the query is AskUpstream's of that name.
+// Asks reports whether the query is AskPeer's of that name.
 func (q Query) Asks(name string) bool {
 	if q.p._type != C.GST_QUERY_CUSTOM {
 		return false

@@ -90,7 +90,7 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 			f.Age = 0 // it is still not known
 		}
 	}
-	if f.State == mask.Stale || !m.sure && m.gap.Abs() > maxAge {
+	if f.State == mask.Stale && !f.Watched || !m.sure && m.gap.Abs() > maxAge {
 		return stale(f, size), nil
 	}
 	if err := checkFit(f, size); err != nil {
@@ -101,6 +101,7 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 
 func stale(f mask.Frame, size image.Point) mask.Frame {
 	f.Width, f.Height, f.State, f.TrackedFrame, f.Age, f.Objects = size.X, size.Y, mask.Stale, -1, 0, nil
+	f.Unsure, f.Watched = nil, false
 	return f
 }
 
@@ -109,7 +110,7 @@ func later(f mask.Frame, by, interval time.Duration) mask.Frame {
 	if f.State == mask.Tracked {
 		f.State = mask.Held
 	}
-	f.Age = max(f.Age, 0) + by.Abs()
+	f.Age, f.Watched = max(f.Age, 0)+by.Abs(), false
 	frames := int64(math.Round(float64(by) / float64(interval)))
 	if frames <= 0 {
 		return f
@@ -126,7 +127,7 @@ func later(f mask.Frame, by, interval time.Duration) mask.Frame {
 
 // checkFit allows video that has been scaled, but not to another shape: that may be a crop, or have borders.
 func checkFit(f mask.Frame, size image.Point) error {
-	if f.State != mask.Tracked && f.State != mask.Held {
+	if !f.Accounts(image.Pt(f.Width, f.Height)) {
 		return fmt.Errorf("state is %.40q", f.State)
 	}
 	x, y := float64(size.X)/float64(f.Width), float64(size.Y)/float64(f.Height)

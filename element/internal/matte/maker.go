@@ -9,7 +9,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/base"
-	"masktrack/element/internal/choice"
+	"masktrack/element/internal/chooser"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/meta"
 	"masktrack/engine/mask"
@@ -26,7 +26,7 @@ var modes = &gstc.Enum{Type: "GstMaskMatteMode", Choices: []gstc.Choice{
 type settings struct {
 	mode       string
 	failClosed bool
-	choice     choice.Settings
+	choice     chooser.Settings
 }
 
 var defaultSettings = settings{mode: modeAlpha, failClosed: true}
@@ -47,7 +47,7 @@ type maker struct {
 	// These are guarded by the sink pad's stream lock.
 	video, grey *gstc.Format
 	byID        bool
-	chooser     choice.Chooser
+	chooser     chooser.Chooser
 	clashed     bool // it has warned of ids that share a level
 }
 
@@ -154,7 +154,7 @@ func (m *maker) chain(video gstc.Buffer) gstc.Flow {
 var byteOrders = map[string]binary.ByteOrder{"GRAY16_LE": binary.LittleEndian, "GRAY16_BE": binary.BigEndian}
 
 func (m *maker) draw(canvas Canvas, result mask.Frame, failClosed bool) {
-	if !result.Describes(m.video.Size()) {
+	if why := result.Unlooked(); !result.Describes(m.video.Size()) || failClosed && why != "" && why != mask.Silent {
 		if failClosed {
 			canvas.Fill()
 			return

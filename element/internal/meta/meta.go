@@ -49,6 +49,7 @@ func WriteWith(b gstc.Buffer, f mask.Frame, standard Standard) {
 	if f.Age != 0 {
 		s.SetInt64("age", int64(f.Age))
 	}
+	writeUnsure(s, f)
 	s.SetInt("count", len(f.Objects))
 	for i, o := range f.Objects {
 		s.SetStructure(objectField(i), newObject(o))
@@ -117,6 +118,9 @@ func Read(b gstc.Buffer) (mask.Frame, error) {
 			return mask.Frame{}, fmt.Errorf("%s: %s: %w", Name, objectField(i), err)
 		}
 		f.Objects = append(f.Objects, o)
+	}
+	if err := readUnsure(s, &f); err != nil {
+		return mask.Frame{}, fmt.Errorf("%s: %w", Name, err)
 	}
 	return f, nil
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/base"
-	"masktrack/element/internal/choice"
+	"masktrack/element/internal/chooser"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/pointer"
+	"masktrack/engine/mask"
 	"masktrack/overlay"
 )
 
@@ -23,7 +24,7 @@ type painter struct {
 	// These are guarded by the sink pad's stream lock.
 	format  *gstc.Format
 	overlay overlay.Painter
-	chooser choice.Chooser
+	chooser chooser.Chooser
 }
 
 // Register adds the element to a plugin.
@@ -76,13 +77,18 @@ func (p *painter) event(event gstc.Event) bool {
 
 // srcEvent follows the mouse, but not a click that no masktrack upstream will act on.
 func (p *painter) srcEvent(event gstc.Event) bool {
-	if e, ok := event.Navigation(); ok && (!e.Begins() || p.Sink.AskUpstream(pointer.Query)) {
+	if e, ok := event.Navigation(); ok && (!e.Begins() || p.Sink.AskPeer(pointer.Query)) {
 		p.feedback.Handle(e, time.Now())
 	}
 	return p.Src.ForwardEvent(event)
 }
 
 func (p *painter) query(query gstc.Query) bool {
+	if s := p.Settings(); query.Asks(chooser.HidingQuery) {
+		if _, hides := s.privacy(); hides {
+			return true
+		}
+	}
 	ok := p.Sink.ForwardQuery(query)
 	if query.Type() == gstc.QueryAllocation {
 		query.ForbidCropMeta()
@@ -111,18 +117,25 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 	} else if hides {
 		outcome = "nothing is hidden"
 	}
-	result, err := p.chooser.Choose(p.Element, p.chooser.Read(p.Element, buffer, size, hides, outcome), s.choice)
+	result := p.chooser.Read(p.Element, buffer, size, hides, outcome)
+	var spared []mask.Object
+	var err error
+	if hides {
+		result, spared, err = p.chooser.ChooseToHide(p.Element, result, s.choice)
+	} else {
+		result, err = p.chooser.Choose(p.Element, result, s.choice)
+	}
 	if err != nil {
 		return err
 	}
 	gestures := p.feedback.Show(size, time.Now())
-	whole := closed && !result.Describes(size) || s.look().Look == overlay.Spotlight
-	if len(result.Objects)+len(gestures) == 0 && !whole {
+	more := closed && !result.Accounts(size) || hides && len(result.Unsure) > 0 || s.look().Look == overlay.Spotlight
+	if len(result.Objects)+len(gestures) == 0 && !more {
 		return nil
 	}
 	return p.format.Write(buffer, func(pic overlay.Picture) error {
 		if hides {
-			p.overlay.Hide(pic, result, privacy)
+			p.overlay.Hide(pic, result, privacy, spared...)
 		} else {
 			p.overlay.Draw(pic, result.Objects, s.look())
 		}

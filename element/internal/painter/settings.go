@@ -1,7 +1,7 @@
 package painter
 
 import (
-	"masktrack/element/internal/choice"
+	"masktrack/element/internal/chooser"
 	"masktrack/element/internal/gstc"
 	"masktrack/overlay"
 )
@@ -19,7 +19,7 @@ var styles = &gstc.Enum{Type: "GstMaskOverlayStyle", Choices: []gstc.Choice{
 type settings struct {
 	style      string // an overlay.Look or an overlay.Cover
 	failClosed bool
-	choice     choice.Settings
+	choice     chooser.Settings
 	drawing    overlay.Style
 	hiding     overlay.Privacy
 }

@@ -89,7 +89,7 @@ func (c *camera) chain(buffer gstc.Buffer) gstc.Flow {
 		buffer.Unref()
 		return gstc.FlowFlushing
 	}
-	it := item{buffer: buffer, format: c.format, segment: c.segment, pace: c.pace, fresh: c.fresh, arrived: time.Now()}
+	it := item{buffer: buffer, format: c.format, segment: c.segment, pace: c.pace, fresh: c.fresh, privacy: c.privacy(), arrived: time.Now()}
 	if c.fresh = false; c.live.Load() == liveYes {
 		it.captured = c.captured(buffer, it.arrived)
 	}

@@ -20,6 +20,7 @@ const upstream = "upstream"
 // findSettings are the masktrack element's properties for find and follow.
 type findSettings struct {
 	finder                                  string
+	privacy                                 string
 	confidence                              float64
 	tiles                                   int
 	finderTimeout, interval, hold, lookBack int // milliseconds
@@ -27,7 +28,7 @@ type findSettings struct {
 
 var defaultFindSettings = findSettings{
 	finder: engine.DefaultFinder, finderTimeout: int(engine.DefaultFinderTimeout.Milliseconds()),
-	interval: 1000, hold: int(engine.DefaultHold.Milliseconds()),
+	privacy: privacyAuto, lookBack: -1, interval: 1000, hold: int(engine.DefaultHold.Milliseconds()),
 }
 
 func (s *findSettings) findProperties() []gstc.Property {
@@ -40,8 +41,9 @@ func (s *findSettings) findProperties() []gstc.Property {
 		{Name: "follow-interval", Value: &s.interval, Max: base.Day, Live: true, Blurb: "The time between a following camera's looks, in ms"},
 		{Name: "follow-hold", Value: &s.hold, Min: 1, Max: base.Day, Live: true,
 			Blurb: "How long an object that follow has started is kept with no detection, in ms"},
-		{Name: "look-back", Value: &s.lookBack, Max: 10_000,
-			Blurb: "In every-frame mode, hold frames back for so long, and trace what follow starts back through them, in ms"},
+		{Name: "look-back", Value: &s.lookBack, Min: -1, Max: 10_000,
+			Blurb: "In every-frame mode, hold frames back for so long, and trace what follow starts back through them, in ms (-1 = 2000 with privacy, else 0)"},
+		{Name: "privacy", Value: &s.privacy, Enum: privacyLevels, Blurb: "How much is done so that someone with no mask can be hidden too"},
 	}
 }
 
@@ -70,7 +72,7 @@ func (t *tracker) checkFinding(s trackSettings) error {
 }
 
 // finding is what a camera's next frame is looked at for. A follow that has been made malformed leaves the last in force.
-func (in *intake) finding(s trackSettings, pad padSettings, p pace) driver.Finding {
+func (in *intake) finding(s trackSettings, pad padSettings, it item) driver.Finding {
 	if pad.follow != in.follow {
 		in.follow = pad.follow
 		if phrases, err := command.Phrases("follow", pad.follow); err != nil {
@@ -79,15 +81,16 @@ func (in *intake) finding(s trackSettings, pad padSettings, p pace) driver.Findi
 			in.phrases = phrases
 		}
 	}
-	f := driver.Finding{Follow: in.phrases, Confidence: float32(s.confidence), Interval: base.Millis(s.interval)}
+	f := driver.Finding{Follow: in.phrases, Confidence: float32(s.confidence), Interval: base.Millis(s.interval), Privacy: it.privacy}
+	in.hiding.Store(it.privacy == driver.Hiding)
 	if f.Upstream = in.run.finder == nil; !f.Upstream {
 		f.Finder, f.Pacer = in.run.finder, in.run.finder
 	}
 	if len(f.Follow) > 0 {
 		in.run.seeded.Store(true) // an empty scene is no mistake
 	}
-	if !p.realtime && (len(f.Follow) > 0 || f.Upstream) {
-		f.LookBack = base.Millis(in.run.settings.lookBack)
+	if !it.pace.realtime && (len(f.Follow) > 0 || f.Upstream) {
+		f.LookBack = in.run.settings.lookBackFor(it.privacy)
 	}
 	return f
 }
@@ -104,7 +107,7 @@ func detectionsOn(buffer gstc.Buffer) (detections []engine.Detection) {
 // Warn implements driver.Host. That the slots have run out is said once for all cameras.
 func (in *intake) Warn(err error) {
 	switch t := in.tracker; {
-	case t.Settings().strict:
+	case t.Settings().strict && (!errors.Is(err, engine.ErrFull) || !in.hiding.Load()): // whoever has no slot is hidden by their box
 		t.element.Error(gstc.CauseFailed, err.Error())
 	case !errors.Is(err, engine.ErrFull) || !in.run.full.Swap(true):
 		t.element.Warn(gstc.CauseFailed, err.Error())

@@ -27,7 +27,7 @@ func (s *stream) holds(it item) bool {
 		return len(s.held.items) > 0 && !slices.Contains(ends, it.event.Type())
 	}
 	r := s.tracker.run.Load()
-	return !it.pace.realtime && r != nil && r.settings.lookBack > 0
+	return !it.pace.realtime && r != nil && r.settings.lookBackFor(it.privacy) > 0
 }
 
 // hold has a frame tracked, and passes on what is old enough by then.

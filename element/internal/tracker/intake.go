@@ -25,6 +25,7 @@ type intake struct {
 	properties *sinkPad
 	engine     atomic.Int32 // which of the run's it is on, counted from 1
 
+	hiding atomic.Bool                   // the latest frame is to have its unsure places hidden
 	driver atomic.Pointer[driver.Camera] // nil until the first frame, which fixes the camera's name
 
 	previous driver.Frame
@@ -56,7 +57,7 @@ func (in *intake) admit(it item) (*driver.Ticket, error) {
 		return nil, fmt.Errorf("camera %q, frame %d: %w", in.name, frame.Number, err)
 	}
 	in.next++
-	return d.Submit(frame, in.following(it.pace), func() []command.Command {
+	return d.Submit(frame, in.following(it), func() []command.Command {
 		commands, refusals := in.place.Due(frame.Number, frame.PTS)
 		in.tracker.announce(refusals)
 		return commands

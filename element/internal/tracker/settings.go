@@ -91,10 +91,11 @@ func (s trackSettings) isRealtime(live bool) bool {
 }
 
 // following is how a camera's next frame is followed.
-func (in *intake) following(p pace) driver.Settings {
+func (in *intake) following(it item) driver.Settings {
+	p := it.pace
 	r, s, pad := in.run, in.tracker.Settings(), in.properties.Settings()
 	return driver.Settings{
-		Finding: in.finding(s, pad, p),
+		Finding: in.finding(s, pad, it),
 		Options: engine.Options{
 			Lasting: p.realtime, DropAfter: base.Millis(s.dropAfter), Priority: float64(pad.priority),
 			FillHoles: s.fillHoles, NoOverlap: !s.overlap, Hold: base.Millis(s.hold),

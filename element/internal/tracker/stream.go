@@ -23,6 +23,7 @@ type item struct {
 	segment           gstc.Segment
 	pace              pace
 	fresh             bool
+	privacy           driver.Privacy
 	arrived, captured time.Time
 	ticket            *driver.Ticket // once it has been taken in
 

@@ -1,9 +1,6 @@
 package motion
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // What counts as a change, in levels of 255: so many times the noise that the picture itself shows, within bounds. Noise
 // beyond them cannot be told from movement, and is taken for it.
@@ -67,13 +64,7 @@ func (g *grid) differs(now []byte, counts func(cell int) bool) bool {
 	const blockCells = blockSide * blockSide
 	across, down := (g.width+blockSide-1)/blockSide, (g.height+blockSide-1)/blockSide
 	for colour := range 3 {
-		var cells, means histogram
-		for i := colour; i < len(now); i += 3 {
-			cells.add(int(now[i]) - int(g.was[i]))
-		}
-		exposure := min(max(int(math.Round(cells.quantile(0.5))), -mostExposure), mostExposure)
-		limit := int(min(max(noises*cells.deviation(), leastCell), mostCell))
-
+		exposure, limit := g.noise(now, colour)
 		g.blocks = cleared(g.blocks, across*down)
 		for y := range g.height {
 			for x := range g.width {
@@ -90,6 +81,7 @@ func (g *grid) differs(now []byte, counts func(cell int) bool) bool {
 			}
 		}
 
+		var means histogram
 		for _, b := range g.blocks {
 			means.add(b.all / blockSide) // in quarters of a level
 		}

@@ -18,6 +18,7 @@ type Finding struct {
 	Follow     []string
 	Confidence float32
 	Every      time.Duration // between the looks for Follow
+	Privacy    driver.Privacy
 	LookBack   time.Duration // how far back what they start is traced
 }
 
@@ -41,9 +42,9 @@ func (r *run) openFinder(ctx context.Context, jobs []*job) error {
 // finding is what the driver looks for on the way forwards.
 func (j *job) finding() driver.Finding {
 	if !j.finds() {
-		return driver.Finding{}
+		return driver.Finding{Privacy: j.Privacy}
 	}
-	return driver.Finding{Finder: j.finder, Follow: j.Follow, Confidence: j.Confidence, Interval: j.Every, LookBack: j.LookBack}
+	return driver.Finding{Finder: j.finder, Follow: j.Follow, Confidence: j.Confidence, Interval: j.Every, LookBack: j.LookBack, Privacy: j.Privacy}
 }
 
 // A sharedFinder is one at which a run's inputs take turns.

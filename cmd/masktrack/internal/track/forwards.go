@@ -152,9 +152,10 @@ func (p *pass) release(ctx context.Context, due func(heldFrame) bool) error {
 	return nil
 }
 
-// noteFull notes the first object that follow had no slot for. The input then counts as unfinished.
+// noteFull notes the first object that follow had no slot for. The input then counts as unfinished, unless that
+// is to be hidden by its box.
 func (p *pass) noteFull(n int64, full bool) {
-	if full && !p.full {
+	if full && !p.full && p.Privacy != driver.Hiding {
 		p.full, p.refused = true, true
 		p.notes = append(p.notes, fmt.Sprintf("from frame %d, not all that --follow finds is tracked: raise --max-objects, or lower --jobs", n))
 	}

@@ -16,6 +16,7 @@ import (
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/engine/command"
+	"masktrack/internal/driver"
 	"masktrack/internal/version"
 )
 
@@ -132,6 +133,9 @@ func (j *job) takeFingerprint() (string, error) {
 			tiles = 1 - tiles // folders hold the default as 1
 		}
 		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, tiles, j.Follow, j.Confidence, j.Every)
+	}
+	if j.Privacy == driver.Hiding {
+		_, _ = fmt.Fprintln(hash, "hiding")
 	}
 	if j.LookBack > 0 {
 		_, _ = fmt.Fprintln(hash, j.LookBack)

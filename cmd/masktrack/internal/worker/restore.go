@@ -45,6 +45,7 @@ func (r *restoration) see(result *mask.Frame) (commands []command.Command) {
 	r.done = r.waiting == 0 && (result.State == mask.Stale && result.Number >= r.frame || result.TrackedFrame >= r.frame)
 	if !r.done && len(r.saved.Objects) > 0 {
 		result.State, result.TrackedFrame, result.Age, result.Objects = mask.Stale, -1, 0, nil
+		result.Unsure, result.Watched = nil, false
 	}
 	return commands
 }

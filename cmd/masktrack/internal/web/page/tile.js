@@ -67,6 +67,8 @@ export class Tile {
     else if (this.fault) [state, trouble] = ["No picture", this.fault];
     else if (!this.result) trouble = "Waiting for a picture…";
     else if (performance.now() - this.#shownAt > frozenAfter) [state, trouble] = ["Frozen", "No new pictures are coming"];
+    else if (this.result.unsure?.some((place) => place.cause === "failing")) state = "Finder failing";
+    else if (this.result.unsure?.some((place) => place.cause === "starting")) state = "Finder starting";
     else if (this.result.state === "stale") state = "No masks";
     else if (this.objects.length && this.camera.mask_age_ms >= lateAfter) state = `Masks ${(this.camera.mask_age_ms / 1000).toFixed(0)} s late`;
     setText($(".state", this.element), state);

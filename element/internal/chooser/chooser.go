@@ -1,4 +1,5 @@
-package choice
+// Package chooser gives maskoverlay and maskmatte the objects that their properties choose.
+package chooser
 
 import (
 	"errors"
@@ -9,7 +10,11 @@ import (
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/meta"
 	"masktrack/engine/mask"
+	"masktrack/internal/choice"
 )
+
+// HidingQuery is the custom query that goes downstream to ask whether anything will hide the objects.
+const HidingQuery = "GstMaskTrackHiding"
 
 // Settings are the properties with which maskoverlay and maskmatte choose objects.
 type Settings struct{ objects, except string }
@@ -25,39 +30,59 @@ func (s *Settings) Properties() []gstc.Property {
 }
 
 // UnmatchedPatience is on how many frames objects may be left out before an item that matches nothing is reported. A
-// live stream has no end to wait for, and a misspelt name leaves its object in the clear.
+// live stream has no end to wait for.
 const UnmatchedPatience = 50
 
 // A Chooser reads the chosen objects of each frame, and warns of what a user would not otherwise notice.
 type Chooser struct {
 	settings        Settings
-	objects, except List
-	unmatched       List // those of objects that have matched nothing so far
+	objects, except choice.List
+	unmatched       choice.List // those of objects that have matched nothing so far
+	hiding          *choice.Hiding
 	leftOut         int  // frames since then with an object in view that objects does not match
 	warned          bool // about a meta, since the format was set
 }
 
 // Choose returns result with only the chosen objects that are in view.
 func (c *Chooser) Choose(e gstc.Element, result mask.Frame, s Settings) (mask.Frame, error) {
-	if s != c.settings {
-		objects, err := Parse(s.objects)
-		if err != nil {
-			return result, fmt.Errorf("objects: %w", err)
-		}
-		except, err := Parse(s.except)
-		if err != nil {
-			return result, fmt.Errorf("except: %w", err)
-		}
-		c.settings, c.objects, c.except, c.unmatched, c.leftOut = s, objects, except, objects, 0
+	if err := c.read(s); err != nil {
+		return result, err
 	}
-	c.noteUnmatched(e, result.Objects)
+	c.hiding.Choose(result) // the style may change to one that hides
+	c.noteUnmatched(e, result.Objects, "left out")
 	result.Objects = slices.DeleteFunc(slices.Clone(result.Objects), func(o mask.Object) bool {
 		return o.Mask == nil || len(c.objects) > 0 && !c.objects.Has(o) || c.except.Has(o)
 	})
 	return result, nil
 }
 
-func (c *Chooser) noteUnmatched(e gstc.Element, objects []mask.Object) {
+// ChooseToHide is as choice.Hiding's Choose.
+func (c *Chooser) ChooseToHide(e gstc.Element, result mask.Frame, s Settings) (hidden mask.Frame, spared []mask.Object, err error) {
+	if err := c.read(s); err != nil {
+		return result, nil, err
+	}
+	c.noteUnmatched(e, result.Objects, "hidden too")
+	hidden, spared = c.hiding.Choose(result)
+	return hidden, spared, nil
+}
+
+func (c *Chooser) read(s Settings) error {
+	if s != c.settings || c.hiding == nil {
+		objects, err := choice.Parse(s.objects)
+		if err != nil {
+			return fmt.Errorf("objects: %w", err)
+		}
+		except, err := choice.Parse(s.except)
+		if err != nil {
+			return fmt.Errorf("except: %w", err)
+		}
+		c.settings, c.objects, c.except, c.unmatched, c.leftOut = s, objects, except, objects, 0
+		c.hiding = choice.NewHiding(objects, except)
+	}
+	return nil
+}
+
+func (c *Chooser) noteUnmatched(e gstc.Element, objects []mask.Object, outcome string) {
 	if c.unmatched = c.unmatched.Unmatched(objects); len(c.unmatched) == 0 {
 		return
 	}
@@ -66,8 +91,8 @@ func (c *Chooser) noteUnmatched(e gstc.Element, objects []mask.Object) {
 		return
 	}
 	if c.leftOut++; c.leftOut == UnmatchedPatience {
-		e.Warn(gstc.CauseSettings, fmt.Sprintf("objects: nothing has matched %v so far, and the object named %.80q, of class %.80q, is left out",
-			c.unmatched, objects[i].Name, objects[i].Class))
+		e.Warn(gstc.CauseSettings, fmt.Sprintf("objects: nothing has matched %v so far, and the object named %.80q, of class %.80q, is %s",
+			c.unmatched, objects[i].Name, objects[i].Class, outcome))
 	}
 }
 
