@@ -127,12 +127,12 @@ func TestFollowRefusesAServerThatAlwaysDrawsABox(t *testing.T) {
 	frames := linesOf(t, p, "o")
 	p.Run()
 	wantText(t, warnings(p), "draws a box for a thing that is absent")
-	if got := countsOf(frames); got != "sss" {
+	if got := countsOf(frames); got != "uuu" {
 		t.Errorf("objects on each frame: %s", got)
 	}
 }
 
-func TestLiveFollowIsStaleUntilItsFirstAnswer(t *testing.T) {
+func TestLiveFollowIsUnsureUntilItsFirstAnswerHasAMask(t *testing.T) {
 	answer := make(chan struct{})
 	finder := groundtest.OpenAI(t, "1000", func(ctx context.Context, _ groundtest.Question) []groundtest.Thing {
 		select {
@@ -149,8 +149,10 @@ func TestLiveFollowIsStaleUntilItsFirstAnswer(t *testing.T) {
 	p.Await("video", func() bool { return frames.len() > before+10 })
 	close(answer)
 	p.Await("the cat", func() bool { return strings.Contains(countsOf(frames), "1") })
-	if got := countsOf(frames); strings.Contains(got, "0") {
-		t.Errorf("objects on each frame: %s", got)
+	for _, f := range frames.all() {
+		if len(f.Objects)+len(f.Unsure) == 0 {
+			t.Errorf("frame %d seems empty", f.Number)
+		}
 	}
 }
 
@@ -213,7 +215,7 @@ func TestAFinderThatFailsIsOneWarningAndNoFrameSeemsEmpty(t *testing.T) {
 	p := launch(t, "%s ! TRACK finder=%q sink_0::follow=cat follow-interval=200 ! %s", video(6), finder, out("o"))
 	frames := linesOf(t, p, "o")
 	p.Run()
-	if got := p.Messages(gsttest.Warning); len(got) != 1 || countsOf(frames) != "ssssss" {
+	if got := p.Messages(gsttest.Warning); len(got) != 1 || countsOf(frames) != "uuuuuu" {
 		t.Errorf("frames %s, and warnings %q", countsOf(frames), got)
 	}
 }

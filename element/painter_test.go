@@ -61,7 +61,10 @@ func TestMaskoverlayChoosesObjects(t *testing.T) {
 			t.Errorf("%q hides %v, want %v; warnings: %q", properties, got, want, warned)
 		}
 	}
-	_, warned := blackedOut(t, scene, "maskoverlay style=blur objects=van,persn")
+	got, warned := blackedOut(t, scene, "maskoverlay style=blackout margin=0 objects=van,persn")
+	if got != image.Rect(8, 8, 56, 40) {
+		t.Errorf("with a misspelt item it hides only %v", got)
+	}
 	wantText(t, warned, `nothing in the stream matched "persn"`)
 
 	p := carrying(t, scene, "maskoverlay style=blur except=id:ann ! fakesink")
@@ -70,13 +73,13 @@ func TestMaskoverlayChoosesObjects(t *testing.T) {
 }
 
 func TestAMisspeltNameIsReportedOnAStreamWithNoEnd(t *testing.T) {
-	for _, filter := range []string{"maskoverlay style=blur", "maskmatte"} {
+	for filter, outcome := range map[string]string{"maskoverlay style=blur": "hidden too", "maskmatte": "left out"} {
 		p := launch(t, "%s ! identity name=writer ! %s name=f objects=van,Person ! fakesink", video(-1), filter)
 		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, scene) })
 		frames := record(p.Element("f").Pad("src"), gsttest.Buffer.Times)
 		p.Start(gsttest.Playing)
 		p.Await("frames", func() bool { return frames.len() > 2*chooser.UnmatchedPatience })
-		if want := `objects: nothing has matched "Person" so far, and the object named "ann", of class "person", is left out`; warnings(p) != want {
+		if want := `objects: nothing has matched "Person" so far, and the object named "ann", of class "person", is ` + outcome; warnings(p) != want {
 			t.Errorf("%s warns %q", filter, warnings(p))
 		}
 		p.SetState(gsttest.Null)
@@ -86,8 +89,9 @@ func TestAMisspeltNameIsReportedOnAStreamWithNoEnd(t *testing.T) {
 // An application may write the meta itself. What it leaves out must not pass for a frame with nothing to hide.
 func TestAnIncompleteMetaFailsClosed(t *testing.T) {
 	for want, damage := range map[string]func(gstc.Structure){
-		"has no count": func(s gstc.Structure) { s.SetInt64("count", 4) },
-		"no count":     func(s gstc.Structure) { s.SetInt("count", -1) },
+		"has no count":        func(s gstc.Structure) { s.SetInt64("count", 4) },
+		"unsure-0 is missing": func(s gstc.Structure) { s.SetInt("unsure", 1) },
+		"no count":            func(s gstc.Structure) { s.SetInt("count", -1) },
 		"is visible, but has no mask": func(s gstc.Structure) {
 			o, _ := s.Structure("object-3")
 			o.SetBool("visible", true)

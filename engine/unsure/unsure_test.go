@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
 	"masktrack/engine/mask"
+	"masktrack/internal/box"
 )
 
 var size = image.Pt(640, 360)

@@ -8,10 +8,10 @@ import (
 	"image"
 	"slices"
 
-	"masktrack/engine/internal/box"
 	"masktrack/engine/internal/find"
 	"masktrack/engine/internal/motion"
 	"masktrack/engine/mask"
+	"masktrack/internal/box"
 )
 
 // A Glance is a frame at some 320 cells a side. It never changes.
