@@ -47,7 +47,7 @@ func TestWhatMovesShowsNeitherBetweenLooksNorInAReplay(t *testing.T) {
 	lines := writeFile(t, "")
 	p := launch(t, "%s ! TRACK finder=%q sink_0::follow=cat follow-interval=5000 ! maskenc ! filesink location=%q", ball, seesNothing(t, &looks), lines)
 	p.Run()
-	p = launch(t, "%s ! maskcombine name=c ! maskoverlay style=blackout ! fakesink name=o filesrc location=%q ! c.masks", ball, lines)
+	p = launch(t, "%s ! maskcombine name=c ! maskoverlay style=blackout ! fakesink name=o filesrc location=%q ! c.lines", ball, lines)
 	frames := record(p.Element("o").Pad("sink"), gsttest.Buffer.Bytes)
 	p.Run()
 	all := frames.all()
