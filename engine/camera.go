@@ -118,7 +118,9 @@ func (c *Camera) begin(ctx context.Context, f Frame, r *Result) ([]*object, erro
 		c.emit(r, o.event(command.Dropped))
 	}
 	for _, o := range c.objects {
-		o.seed = nil
+		if o.seed = nil; o.newcomer != nil { // and its frame is gone before it could be questioned
+			o.turnDown(e.policy)
+		}
 	}
 	c.options = c.wanted
 	c.options.Hold = cmp.Or(c.options.Hold, DefaultHold)

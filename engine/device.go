@@ -27,7 +27,7 @@ func runnerOptions(model *sam2.Model, c Config) runner.Options {
 	const corners = 2
 	policy := c.policy(model)
 	return runner.Options{
-		Grids: policy.Grids, Canvas: policy.Canvas, Objects: c.MaxObjects, MaxPoints: command.MaxPoints + corners,
+		Grids: policy.Grids, Canvas: policy.Canvas, Objects: c.MaxObjects + c.decoySlots(), MaxPoints: command.MaxPoints + corners,
 		Threads: c.Threads, Profile: c.ProfileDir,
 	}
 }

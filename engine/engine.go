@@ -37,16 +37,17 @@ type Engine struct {
 	selfTest SelfTest // the worker's, until proven is closed
 	proven   chan struct{}
 
-	mu     sync.Mutex // never held during a step
-	wake   sync.Cond  // tells the worker of a new job, of a step that is back, or of Close
-	jobs   *schedule.Scheduler[*job]
-	out    int                                   // steps that are with the device
-	inLine map[*schedule.Account]chan<- struct{} // how to tell each camera in TakeTurns that its turn has come
-	slots  bank.Pool
-	stills int // open
-	stats  Stats
-	putOff bool // the self-test's next trial is to wait a little
-	closed bool
+	mu         sync.Mutex // never held during a step
+	wake       sync.Cond  // tells the worker of a new job, of a step that is back, or of Close
+	jobs       *schedule.Scheduler[*job]
+	out        int                                   // steps that are with the device
+	inLine     map[*schedule.Account]chan<- struct{} // how to tell each camera in TakeTurns that its turn has come
+	slots      bank.Pool
+	decoySlots bank.Pool // these count on from the others
+	stills     int       // open
+	stats      Stats
+	putOff     bool // the self-test's next trial is to wait a little
+	closed     bool
 }
 
 // Open loads the model, downloading it first if need be, and prepares it on the device. The context bounds the
@@ -110,6 +111,7 @@ func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*backe
 		c = c.withoutCUDA()
 	}
 	e.policy, e.model, e.plan = c.policy(model), model.Config, d.Plan
+	e.decoySlots.Size = c.decoySlots()
 	e.jobs = schedule.New[*job](d.Lanes()...)
 	e.endSelfTest(d.Runner)
 	e.ready = command.Event{

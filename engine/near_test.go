@@ -17,7 +17,9 @@ type stage struct {
 }
 
 func (s *stage) Scale(dst []byte, width, height int, region image.Rectangle) error {
-	s.regions = append(s.regions, region)
+	if region != image.Rect(0, 0, width, height) { // as a moment is kept
+		s.regions = append(s.regions, region)
+	}
 	img := image.NewRGBA(region)
 	draw.Draw(img, region, image.NewUniform(color.RGBA{70, 90, 110, 255}), image.Point{}, draw.Src)
 	draw.Draw(img, s.square, image.NewUniform(color.RGBA{240, 60, 40, 255}), image.Point{}, draw.Src)

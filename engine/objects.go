@@ -34,6 +34,9 @@ type object struct {
 	shown          *mask.Mask // as last reported
 	visible        bool       // likewise
 
+	rivalry
+	decoy *decoy // if it is one
+
 	frame       int64         // the number of the latest
 	hiddenSince time.Duration // the first report with no mask
 	missing     bool          // there has been such a report since it was last seen or seeded
@@ -146,6 +149,9 @@ func (c *Camera) remove(match func(*object) bool) (removed []*object) {
 			return false
 		}
 		c.engine.slots.Return(o.found.Slot)
+		for _, d := range o.decoys {
+			c.engine.freeDecoy(d)
+		}
 		removed = append(removed, o)
 		return true
 	})

@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 
+	"masktrack/engine/internal/raster"
 	"masktrack/engine/internal/search"
 )
 
@@ -15,17 +16,54 @@ import (
 
 // follow finds the objects on a frame.
 func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
-	policy, size := c.engine.policy, image.Pt(f.Width, f.Height)
-	sought, err := c.unspared(f, objects)
+	sought, err := c.unspared(f, withDecoys(objects))
 	if err != nil {
 		return err
 	}
+	var first, wary []*object
 	for _, o := range sought {
-		o.attempt = policy.First(&o.trail, size)
+		if o.erased = nil; o.wary() {
+			wary = append(wary, o)
+		} else {
+			first = append(first, o)
+		}
 	}
-	objects = slices.Clone(sought)
+	if err := c.seek(ctx, f.Picture, f.size(), first...); err != nil {
+		return err
+	}
+	for _, o := range wary {
+		o.erased = c.lookAlikes(f, o)
+	}
+	if err := c.seek(ctx, f.Picture, f.size(), wary...); err != nil {
+		return err
+	}
+	for _, o := range sought {
+		if err := c.question(ctx, f, o); err != nil {
+			return err
+		}
+	}
+	if c.engine.ready.Search == near {
+		c.standDown(objects)
+		if err := c.keepMoment(f, sought); err != nil {
+			return err
+		}
+	}
+	return c.watchSteady(f, sought)
+}
+
+// seek looks for objects on a picture, starting where their trails lead.
+func (c *Camera) seek(ctx context.Context, picture Picture, size image.Point, objects ...*object) error {
+	for _, o := range objects {
+		o.attempt = c.engine.policy.First(&o.trail, size)
+	}
+	return c.rounds(ctx, picture, objects...)
+}
+
+// rounds makes the objects' attempts, until none calls for another.
+func (c *Camera) rounds(ctx context.Context, picture Picture, objects ...*object) error {
+	objects = slices.Clone(objects)
 	for attempts := 1; len(objects) > 0; attempts++ {
-		if err := c.submit(f.Picture, objects); err != nil {
+		if err := c.submit(picture, objects); err != nil {
 			return err
 		}
 		if err := c.await(ctx); err != nil {
@@ -35,19 +73,19 @@ func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
 			return err
 		}
 		c.round = nil
-		objects = slices.DeleteFunc(objects, func(o *object) bool { return !o.judge(policy, attempts) })
+		objects = slices.DeleteFunc(objects, func(o *object) bool { return !o.judge(c.engine.policy, attempts) })
 	}
-	return c.watchSteady(f, sought)
+	return nil
 }
 
 // submit starts a round. An object shares the view of an older one if that serves it, and never the other way round, so
-// that adding an object cannot change the masks of those already there.
+// that adding an object cannot change the views of those already there.
 func (c *Camera) submit(picture Picture, objects []*object) error {
 	var jobs []*job
 	for _, o := range objects {
-		i := slices.IndexFunc(jobs, func(j *job) bool { return j.view.Serves(o.attempt) })
+		i := slices.IndexFunc(jobs, func(j *job) bool { return slices.Equal(j.erased, o.erased) && j.view.Serves(o.attempt) })
 		if i < 0 {
-			i, jobs = len(jobs), append(jobs, &job{view: o.attempt.View, done: make(chan struct{})})
+			i, jobs = len(jobs), append(jobs, &job{view: o.attempt.View, erased: o.erased, done: make(chan struct{})})
 		}
 		if j := jobs[i]; o.seed != nil {
 			j.seeds, j.prompts = append(j.seeds, o), append(j.prompts, o.seed.in(j.view))
@@ -60,6 +98,9 @@ func (c *Camera) submit(picture Picture, objects []*object) error {
 		j.pixels = c.buffer(i, size.X*size.Y*3)
 		if err := picture.Scale(j.pixels, size.X, size.Y, j.view.Region); err != nil {
 			return fmt.Errorf("scaling the picture: %w", err)
+		}
+		for _, m := range j.erased {
+			raster.Erase(j.pixels, size, j.view.Region, m)
 		}
 		if err := c.queue(j); err != nil {
 			return err
@@ -122,7 +163,10 @@ func (o *object) judge(policy *search.Policy, attempts int) (again bool) {
 		o.mask = o.found.Mask()
 		o.attempt, again = policy.Again(&o.trail, o.found.View, o.mask, attempts)
 	}
-	switch {
+	switch size := o.found.View.Frame; {
+	case o.found.Glance:
+	case !again && o.seed == nil && o.seen.holds(size) && policy.Doubts(&o.wariness, &o.trail, o.mask, o.found.Presence, size):
+		o.mask, o.newcomer = nil, o.mask
 	case !again:
 		o.record(policy)
 	case o.seed != nil && o.seed.onlyClicks() && o.mask != nil && o.found.View.Whole():
@@ -135,6 +179,7 @@ func (o *object) judge(policy *search.Policy, attempts int) (again bool) {
 
 // record takes in the last attempt at a frame.
 func (o *object) record(policy *search.Policy) {
+	trimmed := o.decoy != nil && o.restrain()
 	if o.seed == nil && o.mask != nil {
 		if short := policy.Weigh(&o.wariness, &o.trail, o.mask, o.found.Presence, o.found.View.Frame); short > 0 {
 			o.mask, o.found.Presence = nil, -short // so that its score says hidden too
@@ -144,7 +189,7 @@ func (o *object) record(policy *search.Policy) {
 	switch s := o.seed; {
 	case s == nil:
 		// The published model remembers every frame, so a long absence pushes out what the object looks like.
-		if o.mask != nil || !o.found.Lasting {
+		if o.mask != nil && !trimmed || !o.found.Lasting {
 			o.found.Keep()
 		}
 	case s.tracked:
@@ -154,5 +199,7 @@ func (o *object) record(policy *search.Policy) {
 		s.frame, o.origin, o.latest, o.path, o.wariness = o.frame, s, s, search.Path{}, search.Wariness{}
 	}
 	o.path.Add(o.frame, o.mask, &o.trail)
-	o.seed = nil
+	if o.seed != nil { // the user's word outweighs what was known
+		o.seed, o.seen, o.calm = nil, nil, calmEnough
+	}
 }

@@ -14,7 +14,7 @@ const steady = 0.9
 // unspared moves the objects on to a frame, and returns those that the model has to look for on it.
 func (c *Camera) unspared(f Frame, objects []*object) (sought []*object, err error) {
 	for _, o := range objects {
-		o.frame, o.found.Frame, o.found.Lasting = f.Number, f.Number, c.options.Lasting
+		o.moveOn(f.Number, c.options.Lasting)
 		spare := c.options.Lasting && o.seed == nil
 		if spare && o.trail.Rest() {
 			continue
@@ -33,6 +33,10 @@ func (c *Camera) unspared(f Frame, objects []*object) (sought []*object, err err
 		}
 	}
 	return sought, nil
+}
+
+func (o *object) moveOn(frame int64, lasting bool) {
+	o.frame, o.found.Frame, o.found.Lasting = frame, frame, lasting
 }
 
 // watchSteady notes how the objects look whose masks have hardly changed.

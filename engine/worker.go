@@ -7,6 +7,7 @@ import (
 	"masktrack/engine/internal/runner"
 	"masktrack/engine/internal/schedule"
 	"masktrack/engine/internal/search"
+	"masktrack/engine/mask"
 )
 
 // A job is one view of a camera's frame. Until done is closed, its picture and objects are the worker's.
@@ -14,6 +15,7 @@ type job struct {
 	camera        *Camera
 	view          search.View
 	pixels        []byte
+	erased        []*mask.Mask // from those
 	seeds, tracks []*object
 	prompts       []runner.Prompt                       // for each of the seeds
 	task          func(r *runner.Runner, row int) error // of a still, instead of objects

@@ -18,6 +18,8 @@ type Scene struct {
 	Object, LookAlike Figure
 	Ground, Wall      string // sequences: the one that plays behind, and the one whose first frame the wall is cut from
 	Changed           int    // the frame of its own sequence that the object comes back as
+	Copy              bool   // the look-alike has the object's own poses, and not later ones in a mirror
+	Way               Way    // of the look-alike
 }
 
 // A Figure is one labelled object of a sequence. The zero value is none.
@@ -32,19 +34,38 @@ var (
 	swan   = Figure{"blackswan", "1"}
 )
 
-// Scenes are two in which the look-alike is another thing of the kind, two in which it is the object's twin, and two with
+// A Way gives the look-alike's top left corner on a frame.
+type Way func(frame int) image.Point
+
+// These walk at half the object's pace. None covers the object.
+var (
+	// paces goes to and fro just below the wall.
+	paces Way = func(n int) image.Point { return image.Pt(wall.Max.X-pace/2*toAndFro(n, 36), wall.Max.Y-pace) }
+	// passes comes the other way in front of the wall, crosses the place where the object went in, and stops.
+	passes Way = func(n int) image.Point { return image.Pt(wall.Min.X+pace+pace/2*(goingIn-min(n, 50)), lane) }
+	// stands in front of the wall, so that the object goes in and comes out right beside it.
+	stands Way = func(int) image.Point { return image.Pt(wall.Min.X+pace, lane) }
+	// nears comes from the far corner, and stops above the wall.
+	nears Way = func(n int) image.Point {
+		return image.Pt(max(760-pace/2*n, wall.Min.X), min(10+2*n, wall.Min.Y-pace))
+	}
+)
+
+// Scenes are two in which the look-alike is another thing of the kind, five in which it is the object's twin, and two with
 // none, in which it comes back much changed, to show what caution costs.
 var Scenes = []Scene{
-	{"dog and horse", dog, horse, "kite-surf", "blackswan", 16},
-	{"surfer and jockey", surfer, jockey, "scooter-black", "libby", 16},
-	{"two swans", swan, swan, "kite-surf", "libby", 16},
-	{"two surfers", surfer, surfer, "horsejump-high", "blackswan", 16},
-	{"horse alone", horse, Figure{}, "blackswan", "scooter-black", 35},
-	{"biker alone", biker, Figure{}, "libby", "kite-surf", 35},
+	{"dog and horse", dog, horse, "kite-surf", "blackswan", 16, false, paces},
+	{"surfer and jockey", surfer, jockey, "scooter-black", "libby", 16, false, paces},
+	{"two swans", swan, swan, "kite-surf", "libby", 16, false, paces},
+	{"two surfers", surfer, surfer, "horsejump-high", "blackswan", 16, false, paces},
+	{"two dogs", dog, dog, "blackswan", "kite-surf", 16, true, passes},
+	{"two swans in line", swan, swan, "horsejump-high", "scooter-black", 16, true, stands},
+	{"two bikers", biker, biker, "blackswan", "libby", 16, true, nears},
+	{"horse alone", horse, Figure{}, "blackswan", "scooter-black", 35, false, nil},
+	{"biker alone", biker, Figure{}, "libby", "kite-surf", 35, false, nil},
 }
 
-// The object walks to the right, goes behind the wall, and comes out on its other side. All the while the look-alike,
-// which is mirrored, paces to and fro just below.
+// The object walks to the right, goes behind the wall, and comes out on its other side.
 const (
 	side    = 72 // a figure's longer side, in pixels
 	pace    = 12 // pixels a frame
@@ -57,9 +78,13 @@ const poses = 8
 
 var wall = image.Rect(380, 200, 380+side+2*pace, 340)
 
+// lane is the top of the object's square.
+var lane = wall.Max.Y - pace - side
+
 // A Clip is a Scene in which the object is hidden for a number of frames.
 type Clip struct {
 	hidden                   int
+	way                      Way
 	ground                   []*image.RGBA
 	wall                     *image.RGBA
 	before, after, lookAlike []*image.RGBA
@@ -72,10 +97,13 @@ func NewClip(davis string, s Scene, hidden int) (*Clip, error) {
 	before, beforeErr := cutOut(davis, s.Object, 0, false)
 	after, afterErr := cutOut(davis, s.Object, s.Changed, false)
 	lookAlike, lookAlikeErr := cutOut(davis, s.LookAlike, poses, true)
+	if s.Copy {
+		lookAlike = before
+	}
 	if err := cmp.Or(groundErr, wallErr, beforeErr, afterErr, lookAlikeErr); err != nil {
 		return nil, err
 	}
-	return &Clip{hidden, ground, walls[0], before, after, lookAlike}, nil
+	return &Clip{hidden, s.Way, ground, walls[0], before, after, lookAlike}, nil
 }
 
 // Len is the number of frames.
@@ -92,12 +120,12 @@ func (c *Clip) Frame(n int) (*image.RGBA, *mask.Mask) {
 	if n >= goingIn {
 		object, left = c.after[toAndFro(n, poses)], left+wall.Dx()-side
 	}
-	box := object.Rect.Add(image.Pt(left, wall.Max.Y-pace-side))
+	box := object.Rect.Add(image.Pt(left, lane))
 	draw.Draw(frame, box, object, image.Point{}, draw.Over)
 	draw.Draw(frame, wall, c.wall, image.Point{}, draw.Src)
 	if c.lookAlike != nil {
 		other := c.lookAlike[toAndFro(n, poses)]
-		draw.Draw(frame, other.Rect.Add(image.Pt(wall.Max.X-pace/2*toAndFro(n, 36), wall.Max.Y-pace)), other, image.Point{}, draw.Over)
+		draw.Draw(frame, other.Rect.Add(c.way(n)), other, image.Point{}, draw.Over)
 	}
 
 	pix := make([]byte, side*side)

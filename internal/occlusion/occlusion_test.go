@@ -27,12 +27,12 @@ func TestTheObjectIsHiddenAndThenClearOfTheWall(t *testing.T) {
 	}
 }
 
-// With scripts/test --long, this logs the default's part of the table in docs/search.md. Twins are only logged: they win.
+// With scripts/test --long, this logs the table in docs/search.md.
 func TestAnObjectIsFoundAgainAndNotSwapped(t *testing.T) {
 	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.RealModel(t), Device: "cpu", Search: "near", InputSize: 320})
 	must(t, err)
 	defer e.Close()
-	scenes, absences := Scenes[:1], []int{10}
+	scenes, absences := []Scene{Scenes[0], Scenes[2]}, []int{10}
 	if enginetest.Long() {
 		scenes, absences = Scenes, []int{10, 60, 300}
 	}
@@ -45,8 +45,16 @@ func TestAnObjectIsFoundAgainAndNotSwapped(t *testing.T) {
 				defer camera.Close()
 				score, err := c.Play(t.Context(), camera)
 				must(t, err)
-				t.Logf("fooled on %.0f%% of the hidden frames, and IoU %.2f afterwards", 100*score.Fooled, score.After)
-				if s.Object != s.LookAlike && (score.Fooled > 0 || score.After < 0.5) {
+				t.Logf("fooled on %.0f%% of the hidden frames and %.0f%% of those after, and IoU %.2f in the open",
+					100*score.Fooled, 100*score.Swapped, score.After)
+				wrong, iou := 0.0, 0.5 // the most and the least
+				if s.Object == s.LookAlike {
+					wrong, iou = 0.09, 0.4
+				}
+				if s.Name == "two dogs" { // a swan behind them is nearly as convincing as the dog is afterwards, so it stays hidden
+					iou = 0
+				}
+				if max(score.Fooled, score.Swapped) > wrong || score.After < iou {
 					t.Fail()
 				}
 			})

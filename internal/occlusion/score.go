@@ -14,8 +14,9 @@ import (
 
 // A Score is how an object fared in a Clip.
 type Score struct {
-	Fooled float64 // the share of the hidden frames on which it had a mask
-	After  float64 // its mean IoU with the labels, once it is clear of the wall again
+	Fooled  float64 // the share of the hidden frames on which it had a mask
+	Swapped float64 // the share of the frames after those on which it had a mask, but somewhere else
+	After   float64 // its mean IoU with the labels, once it is clear of the wall again
 }
 
 // Play seeds the object by its mask, and tracks it to the clip's end.
@@ -36,6 +37,9 @@ func (c *Clip) Play(ctx context.Context, camera *engine.Camera) (s Score, err er
 			return s, fmt.Errorf("the seed was refused: %+v", r.Events)
 		}
 		found := r.Frame.Objects[0].Mask
+		if n >= goingIn+c.hidden && found != nil && !found.Box.Overlaps(truth.Box) {
+			s.Swapped += 1.0 / out
+		}
 		switch {
 		case n >= c.Len()-inTheOpen:
 			s.After += mask.IoU(found, truth) / inTheOpen

@@ -15,6 +15,7 @@ import (
 type Object struct {
 	Slot     int
 	Lasting  bool        // no prompt counts as older than the oldest pointer that the model was trained on
+	Glance   bool        // Track makes no memory of what it finds
 	Frame    int64       // the number of the frame that it is looked for on
 	View     search.View // where it last looked
 	Logits   []float32   // its mask in that view, at a quarter of the picture's size
@@ -24,6 +25,11 @@ type Object struct {
 	bank      bank.Bank
 	corrected bool          // what was last found came from Refine
 	views     []search.View // that each of its slot's memories was made from
+}
+
+// Glancing is a copy that looks for the same thing, and leaves the Object as it is: it can still Keep what it last found.
+func (o *Object) Glancing() Object {
+	return Object{Slot: o.Slot, Lasting: o.Lasting, Glance: true, bank: o.bank, views: o.views}
 }
 
 // Mask is what was last found, on the frame: nil if nothing.

@@ -46,7 +46,9 @@ func (r *Runner) Track(targets []Target) *Step {
 		l.find(s, targets)
 		s.run(l.launcher(l.memorize[index]), size{batch: batch})
 		for i, t := range targets {
-			l.remember(s, i, t, t.bank.Next())
+			if !t.Glance {
+				l.remember(s, i, t, t.bank.Next())
+			}
 			t.corrected = false
 		}
 		s.end(&r.clock.Memorize, len(targets))

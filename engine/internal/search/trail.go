@@ -10,6 +10,7 @@ import (
 type Trail struct {
 	last     area       // its box when last seen; before that, its prompt's
 	size     [2]float64 // its size of late, which shrinks only slowly, since a part may be hidden
+	share    float64    // of the frame, that its last mask covered
 	velocity [2]float64 // for each frame
 	clicked  bool       // only clicks are known of it, which do not tell its size
 	seen     bool       // since its seed
@@ -35,6 +36,17 @@ func Start(box image.Rectangle, frame image.Point, clicked bool) Trail {
 	return Trail{last: areaOf(box, frame), clicked: clicked}
 }
 
+// Lost is the trail of an object that was in a box, and is sought ever more widely round it.
+func Lost(box image.Rectangle, frame image.Point) Trail {
+	return Trail{last: areaOf(box, frame), seen: true, hidden: 1}
+}
+
+// Hidden reports whether the object was not found when it was last looked for.
+func (t *Trail) Hidden() bool { return t.hidden > 0 }
+
+// GivenUp reports whether it has been hidden for more than a passing moment.
+func (t *Trail) GivenUp() bool { return t.hidden >= patience }
+
 // expected covers where the object was, and where it is if it has moved on as before.
 func (t *Trail) expected() (a area) {
 	for axis, s := range t.last {
@@ -53,8 +65,9 @@ func (t *Trail) Rest() bool {
 	return false
 }
 
-// First is where to look for an object on a new frame.
+// First starts the search for an object on a picture, and says where.
 func (p *Policy) First(t *Trail, frame image.Point) Attempt {
+	t.earlier, t.settled = View{}, false
 	switch {
 	case !p.near || t.clicked: // what a click means depends on how much is in view
 		return Attempt{p.whole(frame), area{{0, 1}, {0, 1}}}
@@ -130,5 +143,5 @@ func (t *Trail) Record(found *mask.Mask, quality float32, frame image.Point) {
 			t.velocity[axis] = s.centre() - t.last[axis].centre()
 		}
 	}
-	t.last, t.seen, t.doubtful, t.hidden = box, true, quality < doubt, 0
+	t.last, t.share, t.seen, t.doubtful, t.hidden = box, share(found, frame), true, quality < doubt, 0
 }

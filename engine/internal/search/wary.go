@@ -2,6 +2,7 @@ package search
 
 import (
 	"image"
+	"math"
 
 	"masktrack/engine/mask"
 )
@@ -18,6 +19,9 @@ const (
 	lead       = 1   // over the best of the look-alikes
 )
 
+// swell is how many times its area a mask may grow in one step, and still be taken for the same thing unasked.
+const swell = 1.5
+
 // A Wariness is how sure the model has been of an object, and of what it took for the object.
 type Wariness struct {
 	usual  float32
@@ -28,11 +32,7 @@ type Wariness struct {
 // Weigh takes a mask that tracking found, before its trail records anything, and its logit of being in view. It returns
 // how far that falls short of what is asked. If by anything, the mask is not the object's.
 func (p *Policy) Weigh(w *Wariness, t *Trail, found *mask.Mask, presence float32, frame image.Point) (short float32) {
-	bar := min(w.usual-leeway, convincing)
-	if t.hidden >= patience {
-		bar = min(bar, w.rival+lead)
-	}
-	if p.near && presence < bar && (t.hidden > 0 || !t.expected().holds(found.Centroid, frame)) {
+	if bar := w.bar(t); p.near && presence < bar && t.Breaks(found, frame) {
 		if t.hidden < patience {
 			w.rival = max(w.rival, presence)
 		}
@@ -42,6 +42,63 @@ func (p *Policy) Weigh(w *Wariness, t *Trail, found *mask.Mask, presence float32
 	w.frames = min(w.frames+1, horizon)
 	w.usual, w.rival = w.usual+(presence-w.usual)/float32(w.frames), 0
 	return 0
+}
+
+func (w *Wariness) bar(t *Trail) float32 {
+	bar := min(w.usual-leeway, convincing)
+	if t.hidden >= patience {
+		bar = min(bar, w.rival+lead)
+	}
+	return bar
+}
+
+// resembles reports whether a logit of being in view is near enough to the object's that the thing may pass for it, if
+// not now then in another pose.
+func (w *Wariness) resembles(presence float32) bool {
+	return presence >= min(w.usual-leeway, convincing)-leeway
+}
+
+// Rivals reports whether something that was found with one logit may be what was found later with another.
+func (w *Wariness) Rivals(presence, later float32) bool {
+	return w.resembles(presence) || presence >= later-lead
+}
+
+// Doubts reports whether it is worth asking if a mask is of some other thing, or takes one in.
+func (p *Policy) Doubts(w *Wariness, t *Trail, found *mask.Mask, presence float32, frame image.Point) bool {
+	switch {
+	case !p.near || found == nil:
+		return false
+	case t.Breaks(found, frame):
+		return presence >= w.bar(t) || t.hidden < patience && w.resembles(presence)
+	}
+	return t.Swells(found, frame)
+}
+
+// Swells reports whether there is a mask, and it is much larger than the last one.
+func (t *Trail) Swells(found *mask.Mask, frame image.Point) bool {
+	return found != nil && share(found, frame) > swell*t.share
+}
+
+func share(m *mask.Mask, frame image.Point) float64 {
+	return float64(m.Area) / float64(frame.X*frame.Y)
+}
+
+// Breaks reports whether there is a mask, and it does not carry on from the last one.
+func (t *Trail) Breaks(found *mask.Mask, frame image.Point) bool {
+	return found != nil && (t.hidden > 0 || !t.expected().holds(found.Centroid, frame))
+}
+
+// Nearer reports whether a mask is nearer to where this trail ends than to where another does.
+func (t *Trail) Nearer(other *Trail, found *mask.Mask, frame image.Point) bool {
+	distance := func(p image.Point) float64 {
+		return math.Hypot(float64(p.X)-found.Centroid[x], float64(p.Y)-found.Centroid[y])
+	}
+	return distance(t.Centre(frame)) < distance(other.Centre(frame))
+}
+
+// Centre is the middle of the box in which the trail ends.
+func (t *Trail) Centre(frame image.Point) image.Point {
+	return image.Pt(int(t.last[x].centre()*float64(frame.X)), int(t.last[y].centre()*float64(frame.Y)))
 }
 
 func (a area) holds(point [2]float64, frame image.Point) bool {

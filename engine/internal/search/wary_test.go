@@ -52,6 +52,38 @@ func TestOnlyANewcomerMustBeConvincing(t *testing.T) {
 	}
 }
 
+func TestWhatIsQuestioned(t *testing.T) {
+	box := image.Rect(100, 100, 160, 160)
+	away := box.Add(image.Pt(200, 0))
+	for _, c := range []struct {
+		what     string
+		policy   *Policy
+		hidden   int
+		found    image.Rectangle
+		presence float32
+		want     bool
+	}{
+		{"a step", standard, 0, box.Add(image.Pt(20, 0)), 7, false},
+		{"nothing", standard, 0, image.Rectangle{}, 7, false},
+		{"a little growth", standard, 0, box.Inset(-5), 7, false},
+		{"a mask that takes in a neighbour", standard, 0, box.Union(box.Add(image.Pt(50, 0))), 7, true},
+		{"a leap", standard, 0, away, 7, true},
+		{"a return", standard, 1, box, 7, true},
+		{"a near miss", standard, 1, away, 3, true},
+		{"a faint thing", standard, 1, away, 1.5, false},
+		{"a faint thing that would pass by now", standard, patience, away, 1.5, true},
+		{"a leap in the published model", Whole(512), 0, away, 7, false},
+	} {
+		w, trail := Wariness{usual: 7}, seen(sd, box)
+		for range c.hidden {
+			trail.Record(nil, 0, sd)
+		}
+		if got := c.policy.Doubts(&w, trail, solid(c.found), c.presence, sd); got != c.want {
+			t.Errorf("%s: %v", c.what, got)
+		}
+	}
+}
+
 func TestAPathKnowsTheRecentPast(t *testing.T) {
 	var p Path
 	at := func(frame int64) image.Rectangle { return image.Rect(0, 7, 50, 60).Add(image.Pt(int(frame%700), 0)) }
