@@ -182,9 +182,6 @@ func (b Buffer) SetTimes(pts, duration time.Duration) {
 	b.p.pts, b.p.dts, b.p.duration = C.GstClockTime(pts), C.GST_CLOCK_TIME_NONE, C.GstClockTime(duration)
 }
 
-// IsKeyFrame reports whether an encoded frame can be decoded by itself.
-func (b Buffer) IsKeyFrame() bool { return b.p.mini_object.flags&C.GST_BUFFER_FLAG_DELTA_UNIT == 0 }
-
 // Size is the buffer's length in bytes.
 func (b Buffer) Size() int { return int(C.gst_buffer_get_size(b.p)) }
 

@@ -85,6 +85,18 @@ gstc_pad_watch (GstPad *pad, GstPadProbeType type, uintptr_t handle)
   gst_pad_add_probe (pad, type, probe, (gpointer) handle, delete_handle);
 }
 
+static GstPadProbeReturn
+await_key_frame (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_BUFFER_FLAG_IS_SET (info->data, GST_BUFFER_FLAG_DELTA_UNIT) ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_REMOVE;
+}
+
+void
+gstc_pad_await_key_frame (GstPad *pad)
+{
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, await_key_frame, NULL, NULL);
+}
+
 void
 gstc_set_flag (GstElement *element, guint flag)
 {

@@ -272,6 +272,9 @@ func (p Pad) WatchBuffers(see func(Buffer) Buffer) {
 	C.gstc_pad_watch(p.p, C.GST_PAD_PROBE_TYPE_BUFFER, C.uintptr_t(cgo.NewHandle(see)))
 }
 
+// AwaitKeyFrame drops the encoded frames that pass a pad before the first that can be decoded by itself.
+func (p Pad) AwaitKeyFrame() { C.gstc_pad_await_key_frame(p.p) }
+
 // WatchEvents shows each event that goes downstream through a pad to see, which returns it or trades it for another.
 func (p Pad) WatchEvents(see func(Event) Event) {
 	C.gstc_pad_watch(p.p, C.GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, C.uintptr_t(cgo.NewHandle(see)))

@@ -95,13 +95,7 @@ func (c *connection) guard(e gstc.Element) {
 	case e.IsVideoDecoder():
 		// A stream that is joined between key frames decodes as grey smears, and an object that was seeded on one would
 		// keep that in its memory for good.
-		begun := false
-		e.Pad("sink").WatchBuffers(func(b gstc.Buffer) gstc.Buffer {
-			if begun = begun || b.IsKeyFrame(); !begun {
-				return gstc.Buffer{}
-			}
-			return b
-		})
+		e.Pad("sink").AwaitKeyFrame()
 	}
 }
 
