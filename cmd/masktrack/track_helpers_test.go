@@ -62,17 +62,18 @@ func must(t *testing.T, err error) {
 type desk struct {
 	t     *testing.T
 	model string
+	verb  string
 }
 
 func newDesk(t *testing.T) desk { return deskWith(t, enginetest.Miniature(t)) }
 
 func deskWith(t *testing.T, model string) desk {
 	t.Chdir(t.TempDir())
-	return desk{t, model}
+	return desk{t, model, "track"}
 }
 
 func (d desk) args(args []string) []string {
-	return append([]string{"track", "--device=cpu", "--threads=1", "--model", d.model}, args...)
+	return append([]string{d.verb, "--device=cpu", "--threads=1", "--model", d.model}, args...)
 }
 
 // track checks a run's status, and that what it prints matches a pattern.
@@ -80,7 +81,7 @@ func (d desk) track(status int, pattern string, args ...string) string {
 	d.t.Helper()
 	var out strings.Builder
 	if got := run(d.t.Context(), d.args(args), console{&out, &out}); got != status || !regexp.MustCompile("(?s)"+pattern).MatchString(out.String()) {
-		d.t.Fatalf("track %q: status %d, want %d and %s, in:\n%s", args, got, status, pattern, &out)
+		d.t.Fatalf("%s %q: status %d, want %d and %s, in:\n%s", d.verb, args, got, status, pattern, &out)
 	}
 	return out.String()
 }

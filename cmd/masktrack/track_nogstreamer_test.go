@@ -8,8 +8,10 @@ import (
 )
 
 func TestTrackSaysThatItNeedsGStreamer(t *testing.T) {
-	var out strings.Builder
-	if status := run(t.Context(), []string{"track", "clip.mp4"}, console{&out, &out}); status != 1 || !strings.Contains(out.String(), "needs GStreamer") {
-		t.Errorf("status %d, and:\n%s", status, &out)
+	for _, verb := range []string{"track", "redact"} {
+		var out strings.Builder
+		if status := run(t.Context(), []string{verb, "clip.mp4"}, console{&out, &out}); status != 1 || !strings.Contains(out.String(), "needs GStreamer") {
+			t.Errorf("status %d, and:\n%s", status, &out)
+		}
 	}
 }

@@ -15,19 +15,22 @@ type trackReport struct {
 	console
 	bar     *progressBar
 	folder  string
+	stage   string // what the bar is of, where a run has several
 	started bool
 }
+
+func (r *trackReport) begin(stage string) { r.stage, r.started = stage, false }
 
 func (r *trackReport) progress(p track.Progress) {
 	if !r.started { // loading and clicking say nothing of the time that is left
 		r.started, r.bar = true, newProgressBar(r.console)
 	}
 	if p.Done > float64(p.Inputs)-1e-6 {
-		r.bar.draw(0, fmt.Sprintf("%d frames", p.Frames), "")
+		r.bar.draw(0, fmt.Sprintf("%d frames", p.Frames), r.stage)
 		return
 	}
 	fraction := p.Done / float64(p.Inputs)
-	r.bar.draw(fraction, fmt.Sprintf("%.0f%% of %s, %d frames", 100*fraction, count(p.Inputs, "input"), p.Frames), "")
+	r.bar.draw(fraction, fmt.Sprintf("%.0f%% of %s, %d frames", 100*fraction, count(p.Inputs, "input"), p.Frames), r.stage)
 }
 
 func (r *trackReport) ended(o track.Outcome) {

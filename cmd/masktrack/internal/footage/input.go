@@ -103,6 +103,9 @@ func Find(text string) (Input, error) {
 	return in, nil
 }
 
+// Paged reports whether a Video is the pages of a TIFF.
+func (in Input) Paged() bool { return in.paged }
+
 // Stem is a file's name without its folder and extension.
 func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 

@@ -10,6 +10,7 @@ import (
 	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/engine/unsure"
 	"masktrack/internal/driver"
 )
 
@@ -88,7 +89,11 @@ func (h *halves) backwards(ctx context.Context) error {
 		commands[s.frame] = append(commands[s.frame], command.Command{Op: command.Seed, Name: s.name, Class: s.class, Mask: &s.mask, Origin: origin})
 		begun[s.name] = s
 	}
-	feed := h.startFeed(driver.Finding{})
+	var finding driver.Finding
+	if h.Privacy == driver.Hiding { // what is lost on the way back stays hidden too
+		finding.Privacy = h.Privacy
+	}
+	feed := h.startFeed(finding)
 	defer feed.close()
 	last := h.starts[len(h.starts)-1].frame
 	for n := last; n >= 0; n-- {
@@ -105,6 +110,9 @@ func (h *halves) backwards(ctx context.Context) error {
 		for i, o := range result.Objects {
 			result.Objects[i].ID = begun[o.Name].id
 		}
+		for i := range result.Unsure {
+			result.Unsure[i].ID = 0 // it is the way back's own
+		}
 		if err := h.behind.add(result); err != nil {
 			return err
 		}
@@ -113,13 +121,12 @@ func (h *halves) backwards(ctx context.Context) error {
 	return nil
 }
 
-// goingBack returns the objects that are tracked backwards on a frame.
-func (h *halves) goingBack(n int64) ([]mask.Object, error) {
+// goingBack returns what is tracked backwards on a frame.
+func (h *halves) goingBack(n int64) (mask.Frame, error) {
 	if n >= h.behind.len() {
-		return nil, nil
+		return mask.Frame{}, nil
 	}
-	f, err := h.behind.get(h.behind.len() - 1 - n)
-	return f.Objects, err
+	return h.behind.get(h.behind.len() - 1 - n)
 }
 
 // writeMerged joins each frame's objects from the two directions. The model never saw the two kinds together, so a
@@ -134,8 +141,9 @@ func (h *halves) writeMerged(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if len(back) > 0 {
-			r.Objects = clean(slices.Concat(r.Objects, back), engine.Options{NoOverlap: h.Camera.NoOverlap})
+		r.Unsure = unsure.Limited(append(r.Unsure, back.Unsure...))
+		if len(back.Objects) > 0 {
+			r.Objects = clean(slices.Concat(r.Objects, back.Objects), engine.Options{NoOverlap: h.Camera.NoOverlap})
 		}
 		if slices.Contains(h.formats, export.Overlay) {
 			if r.Picture, err = h.reel.Frame(ctx, n); err != nil {

@@ -20,7 +20,7 @@ import (
 // click asks for all the seeds before any tracking starts, so that nobody has to wait between inputs.
 func (r *run) click(ctx context.Context, jobs []*job) error {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool {
-		return j.unusable != nil || j.Kind == footage.Live || exists(j.Path+commandsSuffix)
+		return j.unusable != nil || j.Kind == footage.Live || exists(j.Path+CommandsSuffix)
 	})
 	for i, j := range jobs {
 		if err := r.openEngine(ctx, j.search); err != nil {
@@ -45,7 +45,7 @@ func (r *run) click(ctx context.Context, jobs []*job) error {
 
 // click saves what is clicked on an input as the commands file beside it.
 func (j *job) click(ctx context.Context, window media.Window, title string) error {
-	path := j.Path + commandsSuffix
+	path := j.Path + CommandsSuffix
 	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path))
 	if err := cmp.Or(os.WriteFile(draft, nil, 0o666), os.Remove(draft)); err != nil { // better known before the clicking
 		return fmt.Errorf("clicks cannot be saved beside it: %w", err)

@@ -14,8 +14,8 @@ import (
 	"masktrack/engine/command"
 )
 
-// commandsSuffix follows an input's whole name in that of the commands file beside it.
-const commandsSuffix = ".commands.jsonl"
+// CommandsSuffix follows an input's whole name in that of the commands file beside it.
+const CommandsSuffix = ".commands.jsonl"
 
 // readCommands returns a file's good commands, and the refusals of the others.
 func readCommands(path string) (commands []command.Command, refusals []command.Event, err error) {
@@ -73,12 +73,16 @@ func (j *job) takes(c command.Command) bool {
 }
 
 // gather takes a job's commands from the options, the shared file and the file beside it, in that order.
-func (j *job) gather(shared []command.Command) error {
+func (j *job) gather(shared []command.Command) (err error) {
+	if j.Brief != nil {
+		j.commands, err = j.Brief(j.Input, j.name)
+		return err
+	}
 	j.commands = slices.DeleteFunc(slices.Concat(j.Commands, shared), func(c command.Command) bool { return !j.takes(c) })
 	advice := "give --seeds, --follow or --commands"
 	if j.Kind != footage.Live {
-		advice = "give --seeds, --follow or --click, or write " + strings.TrimRight(j.Label, "/") + commandsSuffix
-		own, refusals, err := readCommands(j.Path + commandsSuffix)
+		advice = "give --seeds, --follow or --click, or write " + strings.TrimRight(j.Label, "/") + CommandsSuffix
+		own, refusals, err := readCommands(j.Path + CommandsSuffix)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

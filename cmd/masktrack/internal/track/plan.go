@@ -30,10 +30,13 @@ func (r *run) plan(ctx context.Context, inputs []string) ([]*job, error) {
 	for _, text := range inputs {
 		in, err := footage.Find(text)
 		key := cmp.Or(in.Path, text)
-		if seen[key] || err == nil && strings.HasSuffix(in.Path, commandsSuffix) { // as FOLDER/* brings them along
+		if seen[key] || err == nil && strings.HasSuffix(in.Path, CommandsSuffix) { // as FOLDER/* brings them along
 			continue
 		}
 		seen[key] = true
+		if in.Kind == footage.Still && r.Privacy == driver.Hiding {
+			in.Kind = footage.Folder // of one frame, which is searched like any other
+		}
 		j := &job{run: r, Input: in, unusable: err, search: r.Engine.Search}
 		if in.Kind == footage.Still && j.search == "auto" && r.Engine.InputSize == 0 {
 			j.search = "whole" // it is seen whole in any case, and near would only make the model's picture smaller

@@ -65,7 +65,7 @@ func (h *halves) nameStrayRefines() (named bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if o := pointedAt(prompt, slices.Concat(corrected.Objects, back)); o.ID != r.reply.ID && o.Mask != nil {
+		if o := pointedAt(prompt, slices.Concat(corrected.Objects, back.Objects)); o.ID != r.reply.ID && o.Mask != nil {
 			r.Name, named = o.Name, true
 		}
 	}

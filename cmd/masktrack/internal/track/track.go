@@ -29,6 +29,9 @@ type Options struct {
 	Click        bool              // ask in a window for the seeds of each input that has no commands file beside it
 	SeedFrame    int64             // the frame that the window opens on
 
+	// Brief, if set, is the only source of commands. It is told the name of each input's outputs, and may refuse the input.
+	Brief func(in footage.Input, name string) ([]command.Command, error)
+
 	Both   bool  // also track backwards from each seed
 	Frames int64 // if set, only so many of each input are read
 
