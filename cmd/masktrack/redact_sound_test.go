@@ -106,13 +106,15 @@ func TestRedactKeepsSoundAndTimesAndNothingElse(t *testing.T) {
 		{cliptest.FFmpeg(t, "web.webm", video+sound+"-c:v libvpx -c:a libopus"+tags), "h264 opus"},
 		{cliptest.FFmpeg(t, "old.avi", video+sound+"-c:a mp3"+tags), "h264 mp3"},
 		{cliptest.FFmpeg(t, "camera.mov", video+sound+"-c:a pcm_s16le -timecode 01:00:00:00"+tags), "h264 aac"},
+		{cliptest.FFmpeg(t, "doorbell.mkv", video+sound+"-c:a pcm_alaw -ar 8000"+tags), "h264 aac"},
+		{cliptest.FFmpeg(t, "microphones.mov", video+sound+"-c:a pcm_s24le -af pan=4c|c0=c0|c1=c0|c2=c0|c3=c0"+tags), "h264 aac"},
 		{cliptest.FFmpeg(t, "rich.mp4", video+sound+"-i INPUT -i INPUT -map 0 -map 1 -map 1 -map 2 -map_chapters 3 -c:s mov_text"+tags, words, chapters), "h264 aac aac"},
 	}
 	args := []string{"--follow=yeti", "--output=out"}
 	for _, c := range cases {
 		args = append(args, c.input)
 	}
-	d.redact(0, "12 done", args...)
+	d.redact(0, "14 done", args...)
 	for _, c := range cases {
 		name, _, _ := strings.Cut(c.input, ".")
 		path := "out/" + name + ".mp4"

@@ -74,24 +74,49 @@ sound_unknown (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpointer unuse
         ("GStreamer has no decoder for %s", gst_structure_get_name (gst_caps_get_structure (caps, 0))), (NULL));
 }
 
+/* Describes what goes between a track and the muxer. */
+static gchar *
+sound_branch (const GstStructure *format)
+{
+  GString *branch = g_string_new (NULL);
+  gint version = 0, channels = 0;
+  guint64 speakers = 0;
+
+  gst_structure_get_int (format, "mpegversion", &version);
+  gst_structure_get_int (format, "channels", &channels);
+  gst_structure_get (format, "channel-mask", GST_TYPE_BITMASK, &speakers, NULL);
+  if (gst_structure_has_name (format, "audio/x-raw")) {
+    if (channels > 2 && speakers == 0) {        /* a camera's microphones, for which AAC has no layout */
+      gchar share[G_ASCII_DTOSTR_BUF_SIZE];
+
+      g_ascii_dtostr (share, sizeof share, 1.0 / channels);
+      g_string_append (branch, "audioconvert mix-matrix=\"<<");
+      for (gint i = 0; i < channels; i++)
+        g_string_append_printf (branch, "%s(float)%s", i > 0 ? "," : "", share);
+      g_string_append (branch, ">>\" ! audio/x-raw,channels=1 ! ");
+    }
+    /* The encoder is 1,024 samples late, which at a telephone's rate would be heard. */
+    g_string_append (branch, "audioconvert ! audioresample ! audio/x-raw,rate=48000 ! avenc_aac bitrate=192000 ! ");
+  } else if (version == 4) {
+    g_string_append (branch, "aacparse ! ");    /* which takes off ADTS's headers */
+  }
+  return g_string_free (g_string_append (branch, "queue"), FALSE);
+}
+
 static void
 sound_add_track (GstElement *decodebin, GstPad *pad, Dubbing *d)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstPad) in = NULL, out = NULL, track = NULL;
-  const gchar *description = "queue";
+  g_autofree gchar *description = NULL;
   GstElement *branch;
-  gint version = 0;
 
   if (!caps)
     caps = gst_pad_query_caps (pad, NULL);
   if (!sound_is (caps, "audio/"))
     return;
-  if (sound_is (caps, "audio/x-raw"))
-    description = "audioconvert ! audioresample ! avenc_aac bitrate=192000 ! queue";
-  else if (gst_structure_get_int (gst_caps_get_structure (caps, 0), "mpegversion", &version) && version == 4)
-    description = "aacparse ! queue";   /* which takes off ADTS's headers */
+  description = sound_branch (gst_caps_get_structure (caps, 0));
   branch = gst_parse_bin_from_description_full (description, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (!branch) {
     GST_ELEMENT_ERROR (decodebin, CORE, MISSING_PLUGIN, ("GStreamer lacks a plugin: %s", error->message), (NULL));
