@@ -122,10 +122,8 @@ func (c FinderConfig) Check() error {
 
 // LanesOf is how many looks a finder that c has opened takes at once. A detector on a GPU takes several, in one batch.
 func (c FinderConfig) LanesOf(f Finder) int {
-	if t, ok := f.(timedFinder); ok {
-		if d, ok := t.Finder.(*detect.Detector); ok {
-			return d.Lanes()
-		}
+	if d := detectorOf(f); d != nil {
+		return d.Lanes()
 	}
 	return c.Lanes()
 }
@@ -162,6 +160,22 @@ func (n finderName) open(ctx context.Context, c FinderConfig) (Finder, error) {
 	return ground.New(n.kind, n.model, n.address)
 }
 
+// LoadFinder waits for the models that a finder from OpenFinder needs for some phrases. Find does so too, but a caller
+// that queues for turns should not hold one through a download.
+func LoadFinder(ctx context.Context, f Finder, phrases []string) error {
+	if d := detectorOf(f); d != nil {
+		return d.Load(ctx, phrases)
+	}
+	return nil
+}
+
+// detectorOf is nil for a finder that does not run in this process.
+func detectorOf(f Finder) *detect.Detector {
+	t, _ := f.(timedFinder)
+	d, _ := t.Finder.(*detect.Detector)
+	return d
+}
+
 // A timedFinder gives up on a look that takes too long.
 type timedFinder struct {
 	Finder
@@ -169,7 +183,7 @@ type timedFinder struct {
 }
 
 func (f timedFinder) Find(ctx context.Context, q Query) (a Sighting, err error) {
-	if d, ok := f.Finder.(*detect.Detector); ok {
+	if d := detectorOf(f); d != nil {
 		if err := d.Load(ctx, q.Phrases); err != nil {
 			return a, err
 		}

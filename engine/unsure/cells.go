@@ -28,6 +28,19 @@ func (c cells) addBox(b image.Rectangle) {
 	}
 }
 
+// share is how much of a box of pixels is in the set.
+func (c cells) share(b image.Rectangle) float64 {
+	r, n := mask.ResizedBox(b, c.frame, c.size), 0
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for _, so := range c.set[y*c.size.X:][r.Min.X:r.Max.X] {
+			if so {
+				n++
+			}
+		}
+	}
+	return float64(n) / float64(r.Dx()*r.Dy())
+}
+
 // addMasks adds the cells that the objects' masks hide, with most of their margin.
 func (c cells) addMasks(objects []mask.Object) {
 	reach, step := margin(c.frame)/2, max(1, c.frame.Y/c.size.Y/2)

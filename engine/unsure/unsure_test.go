@@ -65,15 +65,15 @@ func expect(t *testing.T, when string, got []mask.Unsure, want ...any) {
 
 func TestANewcomerIsHiddenUntilAMaskOrALookAccountsForThem(t *testing.T) {
 	w := Watch{}.Looked(glance(t), find.Answer{})
-	expect(t, "with only noise", w.Places(glance(t), nil))
-	expect(t, "as they step in", w.Places(glance(t, at(-16)), nil), mask.Changed, image.Rect(0, 100, 4, 160))
-	expect(t, "with a mask", w.Places(glance(t, at(100)), []mask.Object{object(1, at(100))}))
-	expect(t, "with a mask that is behind", w.Places(glance(t, at(200)), []mask.Object{object(1, at(100))}), mask.Changed, at(200))
+	expect(t, "with only noise", w.Places(glance(t), nil, nil))
+	expect(t, "as they step in", w.Places(glance(t, at(-16)), nil, nil), mask.Changed, image.Rect(0, 100, 4, 160))
+	expect(t, "with a mask", w.Places(glance(t, at(100)), []mask.Object{object(1, at(100))}, nil))
+	expect(t, "with a mask that is behind", w.Places(glance(t, at(200)), []mask.Object{object(1, at(100))}, nil), mask.Changed, at(200))
 	if share := w.Changed(glance(t, at(200)), nil); share != 20*60/(640*360.) {
 		t.Errorf("a share of %v has changed", share)
 	}
 	w = w.Looked(glance(t, at(200)), find.Answer{})
-	expect(t, "when a look finds it to be nobody", w.Places(glance(t, at(200)), nil))
+	expect(t, "when a look finds it to be nobody", w.Places(glance(t, at(200)), nil, nil))
 	if (Watch{}).Covers(size) || !w.Covers(size) || w.Covers(size.Mul(2)) {
 		t.Error("want a Watch to cover only the size that was looked at")
 	}
@@ -83,21 +83,21 @@ func TestEveryBoxIsHiddenUnlessAMaskIsTheWholeOfIt(t *testing.T) {
 	coat, behind := image.Rect(300, 115, 320, 160), at(102)
 	g := glance(t, at(100), at(200), at(300), at(400))
 	w := Watch{}.Looked(glance(t), find.Answer{}).Looked(g, find.Answer{Detections: boxes(at(100), behind, at(200), at(300)), Unsure: boxes(at(400))})
-	if got := w.Places(g, nil); len(got) != 5 {
+	if got := w.Places(g, nil, nil); len(got) != 5 {
 		t.Errorf("before the frame is tracked: %v", got)
 	}
 	objects := []mask.Object{object(1, at(100)), object(2, coat)}
 	w = w.Tracked(g, objects)
 	others := []any{mask.Seen, behind, mask.Seen, at(200), mask.Seen, at(300), mask.Seen, at(400)}
-	expect(t, "one behind another, one with no slot, a coat, and one half seen", w.Places(g, objects), others...)
-	expect(t, "with no masks", w.Places(g, nil), append(append([]any{mask.Seen, at(100)}, others...), mask.Changed, image.Rect(100, 100, 102, 160))...)
+	expect(t, "one behind another, one with no slot, a coat, and one half seen", w.Places(g, objects, nil), others...)
+	expect(t, "with no masks", w.Places(g, nil, nil), append(append([]any{mask.Seen, at(100)}, others...), mask.Changed, image.Rect(100, 100, 102, 160))...)
 }
 
 func TestGroundThatWasBehindSomeoneIsClearOnlyIfItWasSeenBefore(t *testing.T) {
 	walk := func(w Watch) []mask.Unsure {
 		g := glance(t, at(100))
 		w = w.Looked(g, find.Answer{Detections: boxes(at(100))}).Tracked(g, []mask.Object{object(1, at(100))})
-		return w.Places(glance(t, at(200)), []mask.Object{object(1, at(200))})
+		return w.Places(glance(t, at(200)), []mask.Object{object(1, at(200))}, nil)
 	}
 	expect(t, "seen before", walk(Watch{}.Looked(glance(t), find.Answer{})))
 	expect(t, "never seen", walk(Watch{}), mask.Changed, at(100).Inset(-4))
@@ -106,7 +106,26 @@ func TestGroundThatWasBehindSomeoneIsClearOnlyIfItWasSeenBefore(t *testing.T) {
 func TestSomeoneWhomALookMissesIsNotTakenForTheGround(t *testing.T) {
 	g := glance(t, at(100))
 	w := Watch{}.Looked(glance(t), find.Answer{}).Looked(g, find.Answer{}).Tracked(g, []mask.Object{object(1, at(100))})
-	expect(t, "once their object is let go", w.Places(g, nil), mask.Changed, at(100))
+	expect(t, "once their object is let go", w.Places(g, nil, nil), mask.Changed, at(100))
+}
+
+func TestWhatAMaskLeavesOutOfItsBoxStaysHidden(t *testing.T) {
+	head := image.Rect(100, 100, 110, 112)
+	body := object(1, at(100))
+	for y := range head.Dy() {
+		clear(body.Mask.Pix[y*20:][:head.Dx()])
+	}
+	g, objects := glance(t, at(100)), []mask.Object{body}
+	for when, before := range map[string]*Glance{"new": glance(t), "missed by the look before": g} {
+		w := Watch{}.Looked(before, find.Answer{}).Looked(g, find.Answer{Detections: boxes(at(100))}).Tracked(g, objects)
+		expect(t, when, w.Places(g, objects, nil), mask.Changed, image.Rect(100, 100, 106, 108))
+	}
+}
+
+func TestAnOldMaskVouchesOnlyForWhatHasNotChanged(t *testing.T) {
+	w, car := Watch{}.Looked(glance(t), find.Answer{}), []mask.Object{object(1, at(100).Inset(-30))}
+	expect(t, "someone walks into it", w.Places(glance(t, at(100)), car, glance(t)), mask.Changed, at(100))
+	expect(t, "nothing moves", w.Places(glance(t, at(100)), car, glance(t, at(100))))
 }
 
 func TestALostObjectStaysHiddenUntilItIsFoundOrDropped(t *testing.T) {
@@ -132,6 +151,6 @@ func TestTooManyPlacesAreStillHidden(t *testing.T) {
 func BenchmarkPlaces(b *testing.B) {
 	w, g, objects := Watch{}.Looked(glance(b), find.Answer{}), glance(b, at(100), at(300)), []mask.Object{object(1, at(100))}
 	for b.Loop() {
-		w.Places(g, objects)
+		w.Places(g, objects, nil)
 	}
 }

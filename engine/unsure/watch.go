@@ -26,6 +26,14 @@ func Take(p find.Picture, size image.Point) (*Glance, error) {
 	return g, g.scene.Start(p, image.Rectangle{Max: size})
 }
 
+// Bytes is how much memory it takes. That of nil is 0.
+func (g *Glance) Bytes() int {
+	if g == nil {
+		return 0
+	}
+	return 6 * g.scene.Size().X * g.scene.Size().Y
+}
+
 // A Watch is what one camera's looks have shown. It is a value that never changes, so a frame can keep the one of its
 // time. The zero Watch has had no look.
 type Watch struct {
@@ -59,6 +67,23 @@ func (b background) after(g *Glance, occupied []bool) background {
 	return background{g.scene.Patched(b.scene, occupied), unknown}
 }
 
+// doubting forgets the ground under each box that looks just as it did when it passed for empty. Whoever is there was missed then.
+func (b background) doubting(g *Glance, seen []sighting) background {
+	const leastChanged = 0.15
+	if b.scene == nil || len(seen) == 0 {
+		return b
+	}
+	changed, unknown := cellsOf(g), cellsOf(g)
+	changed.set = b.scene.Changes(&g.scene)
+	copy(unknown.set, b.unknown)
+	for _, s := range seen {
+		if changed.share(s.Box) < leastChanged {
+			unknown.addBox(s.Box)
+		}
+	}
+	return background{b.scene, unknown.set}
+}
+
 // Covers reports whether there has been a look at a frame of that size.
 func (w Watch) Covers(size image.Point) bool { return w.look != nil && w.look.size == size }
 
@@ -73,6 +98,7 @@ func (w Watch) Looked(g *Glance, a find.Answer) Watch {
 			next.seen = append(next.seen, sighting{mask.Unsure{Cause: mask.Seen, Box: b, Class: d.Class}, i < len(a.Detections)})
 		}
 	}
+	next.before = next.before.doubting(g, next.seen)
 	return next.Tracked(g, nil)
 }
 
@@ -92,9 +118,7 @@ func (w Watch) Tracked(g *Glance, objects []mask.Object) Watch {
 				s.ID, taken[o.ID] = o.ID, true
 			}
 		}
-		if s.ID == 0 {
-			occupied.addBox(s.Box)
-		}
+		occupied.addBox(s.Box) // a head may be inside a mask's box and outside the mask
 	}
 	w.empty = w.before.after(g, occupied.set)
 	return w
@@ -109,15 +133,23 @@ func answers(m *mask.Mask, b image.Rectangle, frame image.Point) bool {
 // margin is how far round a mask is hidden with it by default.
 func margin(frame image.Point) int { return (max(frame.X, frame.Y) + 99) / 100 }
 
-// Places lists where someone may be on a frame that the Watch covers, besides under the objects' masks.
-func (w Watch) Places(g *Glance, objects []mask.Object) (places []mask.Unsure) {
+// Places lists where someone may be on a frame that the Watch covers, besides under the objects' masks. If those
+// were made on an older frame, they vouch only for what has not changed since.
+func (w Watch) Places(g *Glance, objects []mask.Object, older *Glance) (places []mask.Unsure) {
 	for _, s := range w.seen {
 		if !slices.ContainsFunc(objects, func(o mask.Object) bool { return o.ID == s.ID && o.Mask != nil }) {
 			places = append(places, s.Unsure)
 		}
 	}
 	hidden := cellsOf(g)
-	hidden.addMasks(objects)
+	if older == nil || older == g {
+		hidden.addMasks(objects)
+	} else if older.size == g.size && len(objects) > 0 {
+		hidden.addMasks(objects)
+		for cell, changed := range older.scene.Changes(&g.scene) {
+			hidden.set[cell] = hidden.set[cell] && !changed
+		}
+	}
 	for _, b := range w.changes(g, hidden).patches() {
 		places = append(places, mask.Unsure{Cause: mask.Changed, Box: b})
 	}

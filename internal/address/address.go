@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -58,6 +59,7 @@ func (a Address) parts() parts {
 
 var (
 	schemed    = regexp.MustCompile(`(?s)^\s*([A-Za-z][A-Za-z0-9+.-]*)://(.*)`)
+	mistyped   = regexp.MustCompile(`:[^/]*@`) // it has a password
 	devicePath = regexp.MustCompile(`^/dev/(video\d+$|v4l/)`)
 )
 
@@ -80,6 +82,9 @@ func Parse(text string) (Address, error) {
 	}
 	if devicePath.MatchString(p.path) { // by its name, since it may not be plugged in yet
 		p.kind = Device
+	}
+	if _, err := os.Lstat(p.path); err != nil && mistyped.MatchString(p.path) { // a file's errors would show it whole
+		return Address{}, errors.New("there is no such file; a camera's address begins with rtsp://, rtsps://, http:// or https://")
 	}
 	if p.path == "" {
 		return Address{}, errors.New("it is empty")
@@ -133,7 +138,7 @@ func cutLogin(rest string) (login, after string, err error) {
 			return "", rest, nil
 		}
 		other := hostAndPort.FindStringSubmatch(login[strings.LastIndex(login[:end], "@")+1:])
-		if other != nil && (strings.ContainsAny(other[1], ".[") || strings.Contains(login[end:], "=")) {
+		if other != nil && (strings.ContainsAny(other[1], ".[") || strings.Contains(login[end:], "=") || isPort(strings.TrimPrefix(other[2], ":")) && !strings.ContainsAny(after, ".[")) {
 			return "", "", errors.New("it is unclear where its host begins: write %40 for an @ after it, and %2F, %3F and %23 for /, ? and # in a password")
 		}
 	}

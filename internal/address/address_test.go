@@ -137,3 +137,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAMistypedOrUnclearAddressIsRefusedWithoutItsPassword(t *testing.T) {
+	for _, text := range []string{"rtsp:/admin:SECRET@cam/live", "rtsp//admin:SECRET@cam", "admin:SECRET@192.0.2.5/live", "rtsp://camera:554/SECRET@main"} {
+		if _, err := Parse(text); err == nil || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}

@@ -75,9 +75,9 @@ func (f Finding) repeats() bool { return f.Finder != nil && len(f.Follow) > 0 }
 
 // A Finder is a detector at which cameras take turns.
 type Finder interface {
-	// Find calls ask once the turn has come, and is done with the Query's picture when it returns. A regular look is
+	// Find calls ask once what the phrases need is loaded and the turn has come, and is done with the Query's picture when it returns. A regular look is
 	// one for Follow.
-	Find(ctx context.Context, regular bool, ask func() engine.Query) (engine.Sighting, error)
+	Find(ctx context.Context, regular bool, phrases []string, ask func() engine.Query) (engine.Sighting, error)
 }
 
 // A Pacer spreads the regular looks of the live cameras that share a Finder.

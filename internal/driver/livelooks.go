@@ -116,16 +116,16 @@ func (s *state) keepSeries(f *frame) {
 		return
 	}
 	ctx, end := context.WithCancel(c.ctx)
-	finder, pacer := f.finding.Finder, f.finding.Pacer
+	finding := f.finding
 	l.endSeries = end
 	c.looks.Go(func() {
 		defer c.contain()
-		pacer.Repeat(ctx, func() time.Duration { return c.lookRegularly(ctx, finder, wanted) })
+		finding.Pacer.Repeat(ctx, func() time.Duration { return c.lookRegularly(ctx, finding, wanted) })
 	})
 }
 
 // lookRegularly takes one look of a series, at the frame that is newest when its turn comes.
-func (c *Camera) lookRegularly(ctx context.Context, finder Finder, of series) (rest time.Duration) {
+func (c *Camera) lookRegularly(ctx context.Context, finding Finding, of series) (rest time.Duration) {
 	due := &lookDue{ctx: ctx, subject: of.subject}
 	if c.call(due); due.look == nil {
 		return minStride
@@ -133,7 +133,7 @@ func (c *Camera) lookRegularly(ctx context.Context, finder Finder, of series) (r
 	l := due.look
 	defer close(l.done)
 	m := &lookEnded{look: l}
-	m.answer.Sighting, m.err = finder.Find(l.ctx, true, func() engine.Query {
+	m.answer.Sighting, m.err = finding.Finder.Find(l.ctx, true, finding.Follow, func() engine.Query {
 		turn := &lookTurn{look: l}
 		c.call(turn)
 		return turn.query

@@ -113,7 +113,7 @@ func (f *frame) ask(ctx context.Context, c *command.Command) (look engine.Look, 
 	if look.Command = c; f.finding.Finder == nil {
 		look.Sighting = f.sift(f.query(c))
 	} else {
-		look.Sighting, err = f.finding.Finder.Find(ctx, c == nil, func() engine.Query { return f.query(c) })
+		look.Sighting, err = f.finding.Finder.Find(ctx, c == nil, f.query(c).Phrases, func() engine.Query { return f.query(c) })
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)

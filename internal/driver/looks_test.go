@@ -29,7 +29,7 @@ func finding(base Settings, takes time.Duration, from byte, follow ...string) (S
 	return base, f
 }
 
-func (f *finder) Find(ctx context.Context, _ bool, ask func() engine.Query) (seen engine.Sighting, err error) {
+func (f *finder) Find(ctx context.Context, _ bool, _ []string, ask func() engine.Query) (seen engine.Sighting, err error) {
 	q, rgb := ask(), make([]byte, 3)
 	if f.stuck.Load() {
 		<-ctx.Done()

@@ -116,7 +116,7 @@ func (s *state) doubt(t *Ticket, line *mask.Frame) {
 	switch {
 	case f.glance == nil:
 	case w.Covers(f.size):
-		unlooked, line.Unsure = "", w.Places(f.glance, line.Objects)
+		unlooked, line.Unsure = "", w.Places(f.glance, line.Objects, t.best.glance)
 		line.Watched = line.State != mask.Stale || t.realtime && !s.vigil.prompted
 	case f.finding.Upstream:
 		unlooked = mask.Silent

@@ -19,6 +19,7 @@ type result struct {
 	size    image.Point
 	objects []mask.Object
 
+	glance   *unsure.Glance
 	watch    unsure.Watch // as it was then
 	unlooked mask.Cause
 }
@@ -89,7 +90,7 @@ func (f *frame) settle() {
 
 // publish gives a frame's objects to its Ticket and to all later ones.
 func (s *state) publish(f *frame, objects []mask.Object) {
-	s.latest = result{f.Number, f.epoch, f.Elapsed, f.PTS, f.size, objects, s.vigil.watchFor(f), s.looks.unlooked(f, len(objects))}
+	s.latest = result{f.Number, f.epoch, f.Elapsed, f.PTS, f.size, objects, f.glance, s.vigil.watchFor(f), s.looks.unlooked(f, len(objects))}
 	s.notePrompts(f, objects)
 	s.counts.Tracked++
 	for _, t := range s.tickets {

@@ -128,8 +128,11 @@ func (f *Finder) load(o *opening) {
 }
 
 // Find waits for the finder and for a turn at it. Only then does it call ask, so that a live camera can show its newest frame.
-func (f *Finder) Find(ctx context.Context, regular bool, ask func() engine.Query) (engine.Sighting, error) {
+func (f *Finder) Find(ctx context.Context, regular bool, phrases []string, ask func() engine.Query) (engine.Sighting, error) {
 	o, err := f.open(ctx)
+	if err == nil {
+		err = engine.LoadFinder(ctx, o.finder, phrases)
+	}
 	if err != nil {
 		return engine.Sighting{}, err
 	}

@@ -43,7 +43,7 @@ func TestAFinderIsOpenedWhenFirstAskedAndShared(t *testing.T) {
 		a, b := AcquireFinder(engine.FinderConfig{}), AcquireFinder(engine.FinderConfig{})
 		var got string
 		ask := func(f *Finder) {
-			_, err := f.Find(t.Context(), false, nothing)
+			_, err := f.Find(t.Context(), false, nil, nothing)
 			got += fmt.Sprint(fake.opened, fake.closed, err, "; ")
 		}
 		synctest.Wait()
@@ -72,7 +72,7 @@ func TestCamerasThatStartTogetherSpreadTheirLooks(t *testing.T) {
 		for range 8 {
 			cameras.Go(func() {
 				f.Repeat(ctx, func() time.Duration {
-					_, _ = f.Find(ctx, true, func() engine.Query {
+					_, _ = f.Find(ctx, true, nil, func() engine.Query {
 						times = append(times, time.Now())
 						return nothing()
 					})
@@ -97,11 +97,11 @@ func TestAFindGoesAheadOfRegularLooks(t *testing.T) {
 		f := AcquireFinder(engine.FinderConfig{})
 		var cameras sync.WaitGroup
 		for range 64 {
-			cameras.Go(func() { _, _ = f.Find(t.Context(), true, nothing) })
+			cameras.Go(func() { _, _ = f.Find(t.Context(), true, nil, nothing) })
 		}
 		synctest.Wait()
 		start := time.Now()
-		if _, err := f.Find(t.Context(), false, nothing); err != nil || time.Since(start) > 20*time.Millisecond {
+		if _, err := f.Find(t.Context(), false, nil, nothing); err != nil || time.Since(start) > 20*time.Millisecond {
 			t.Errorf("it took %v: %v", time.Since(start), err)
 		}
 		cameras.Wait()

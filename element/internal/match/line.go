@@ -83,6 +83,9 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 	}
 	if f = decoded; !m.sure {
 		f = later(f, -m.gap, m.frame.Interval)
+		if decoded.Watched && !m.Rough() { // a newcomer may be anywhere on a frame that was not compared
+			f.Unsure = []mask.Unsure{{Cause: mask.Changed, Box: image.Rect(0, 0, f.Width, f.Height)}}
+		}
 		if m.rough {
 			f.Age += roughAge
 		}

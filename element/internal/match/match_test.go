@@ -176,3 +176,16 @@ func FuzzLine(f *testing.F) {
 		}
 	})
 }
+
+func TestAWatchedLineClearsOnlyItsOwnFrame(t *testing.T) {
+	empty := line(t, mask.Frame{Width: size.X, Height: size.Y, State: mask.Tracked, Watched: true}.AppendJSON(nil))
+	for _, c := range []struct {
+		fit  fit
+		want int
+	}{{fit{sure: true}, 0}, {fit{gap: -3 * interval}, 1}} {
+		f, err := Match{Line: empty, frame: Frame{Interval: interval}, fit: c.fit}.Result(size, time.Second)
+		if err != nil || len(f.Unsure) != c.want || f.Watched != c.fit.sure || c.want > 0 && f.Unsure[0].Box.Size() != size {
+			t.Errorf("%+v: %+v, %v", c.fit, f, err)
+		}
+	}
+}

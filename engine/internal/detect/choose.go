@@ -18,7 +18,16 @@ const (
 )
 
 // distinct sorts detections, the surest first, and keeps one for each thing.
-func distinct(all []find.Detection) (kept []find.Detection) {
+func distinct(all []find.Detection) []find.Detection { return without(all, repeats) }
+
+// unrepeated keeps all but the boxes that are nearly a surer one, since one inside another may be a child in front.
+func unrepeated(all []find.Detection) []find.Detection {
+	return without(all, func(d, surer find.Detection) bool {
+		return d.Class == surer.Class && box.IoU(d.Box, surer.Box) > sameBoxIoU
+	})
+}
+
+func without(all []find.Detection, repeats func(d, surer find.Detection) bool) (kept []find.Detection) {
 	slices.SortStableFunc(all, func(a, b find.Detection) int { return cmp.Compare(b.Confidence, a.Confidence) })
 	for _, d := range all {
 		if !slices.ContainsFunc(kept, func(surer find.Detection) bool { return repeats(d, surer) }) {

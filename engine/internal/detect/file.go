@@ -130,6 +130,6 @@ func (m *fileModel) see(ctx context.Context, q find.Query, views []image.Rectang
 				}
 			}
 		})
-		return distinct(seen), err
+		return unrepeated(seen), err
 	})
 }

@@ -87,7 +87,7 @@ func (m *owlModel) see(ctx context.Context, q find.Query, views []image.Rectangl
 			if err != nil {
 				return nil, err
 			}
-			seen = append(seen, distinct(slices.DeleteFunc(propose(sight, c, phrase, embedding), doubtful))...)
+			seen = append(seen, unrepeated(slices.DeleteFunc(propose(sight, c, phrase, embedding), doubtful))...)
 		}
 		return seen, nil
 	})

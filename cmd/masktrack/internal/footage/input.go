@@ -64,7 +64,7 @@ func Find(text string) (Input, error) {
 	a, err := address.Parse(text)
 	switch {
 	case err != nil && text != "":
-		scheme, _, _ := strings.Cut(text, "://")
+		scheme := text[:strings.IndexAny(text+":", ":/")]
 		return Input{Kind: Live, Label: scheme + "://…"}, err
 	case err != nil:
 		return in, err

@@ -54,7 +54,10 @@ type sharedFinder struct {
 }
 
 // Find implements driver.Finder. The wait for a turn does not count towards the finder's time-out.
-func (f *sharedFinder) Find(ctx context.Context, _ bool, ask func() engine.Query) (engine.Sighting, error) {
+func (f *sharedFinder) Find(ctx context.Context, _ bool, phrases []string, ask func() engine.Query) (engine.Sighting, error) {
+	if err := engine.LoadFinder(ctx, f.Finder, phrases); err != nil {
+		return engine.Sighting{}, err
+	}
 	if err := f.turns.Acquire(ctx, 1); err != nil {
 		return engine.Sighting{}, err
 	}
