@@ -54,6 +54,31 @@ sound_blank (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* The time that a track's latest buffer came with, and where it really ends. */
+typedef struct
+{
+  GstClockTime stated, end;
+} SoundClock;
+
+/* qtdemux gives all the buffers of a MOV's LPCM one time, and an encoder would keep only the first few. */
+static GstPadProbeReturn
+sound_retime (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  SoundClock *clock = data;
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
+
+  if (!GST_BUFFER_PTS_IS_VALID (buffer) || !GST_BUFFER_DURATION_IS_VALID (buffer))
+    return GST_PAD_PROBE_OK;
+  if (GST_BUFFER_PTS (buffer) == clock->stated) {
+    GST_PAD_PROBE_INFO_DATA (info) = buffer = gst_buffer_make_writable (buffer);
+    GST_BUFFER_PTS (buffer) = clock->end;
+  } else {
+    clock->stated = GST_BUFFER_PTS (buffer);
+  }
+  clock->end = GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer);
+  return GST_PAD_PROBE_OK;
+}
+
 /* Answers decodebin's autoplug-select, so that it decodes only the sound that must be. */
 static gint
 sound_select (GstElement *decodebin, GstPad *pad, GstCaps *caps, GstElementFactory *factory, gpointer unused)
@@ -127,6 +152,9 @@ sound_add_track (GstElement *decodebin, GstPad *pad, Dubbing *d)
   out = gst_element_get_static_pad (branch, "src");
   track = gst_element_request_pad_simple (d->mux, "audio_%u");
   gst_pad_add_probe (out, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, sound_strip, NULL, NULL);
+  if (sound_is (caps, "audio/x-raw"))
+    gst_pad_add_probe (in, GST_PAD_PROBE_TYPE_BUFFER, sound_retime,
+        g_memdup2 (&(SoundClock) { .stated = GST_CLOCK_TIME_NONE }, sizeof (SoundClock)), g_free);
   if (!track || gst_pad_link (out, track) != GST_PAD_LINK_OK || !gst_element_sync_state_with_parent (branch)
       || gst_pad_link (pad, in) != GST_PAD_LINK_OK)
     GST_ELEMENT_ERROR (decodebin, STREAM, FORMAT, ("an MP4 cannot take one of its tracks"), (NULL));
