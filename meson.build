@@ -36,7 +36,10 @@ tested = ['./cmd/...', './engine/...', './overlay/...']
 
 if get_option('plugin')
   # cgo asks pkg-config for these itself. Asking here too gives a plain error, before the long compile.
-  foreach name : ['gstreamer-1.0', 'gstreamer-app-1.0', 'gstreamer-base-1.0', 'gstreamer-rtp-1.0', 'gstreamer-video-1.0']
+  foreach name : [
+    'gstreamer-1.0', 'gstreamer-app-1.0', 'gstreamer-base-1.0', 'gstreamer-rtp-1.0', 'gstreamer-rtsp-server-1.0',
+    'gstreamer-video-1.0',
+  ]
     dependency(name, version: '>= 1.22')
   endforeach
 

@@ -54,7 +54,8 @@ func TestTheDeb(t *testing.T) {
 
 	t.Run("says what it needs", func(t *testing.T) {
 		wantText(t, "the control file", run(t, "", "dpkg-deb", "--field", d.path), "Version: "+version.Number,
-			"libc6 (>= ", "libstdc++6 (>= ", "libgstreamer1.0-0 (>= 1.2", "libgstreamer-plugins-base1.0-0 (>= ")
+			"libc6 (>= ", "libstdc++6 (>= ", "libgstreamer1.0-0 (>= 1.2", "libgstreamer-plugins-base1.0-0 (>= ",
+			"libgstrtspserver-1.0-0 (>= ")
 	})
 	t.Run("has root's files, which all may read and only root may write", func(t *testing.T) {
 		fit := regexp.MustCompile(`^(drwxr-xr-x|-rwxr-xr-x|-rw-r--r--) root/root `)

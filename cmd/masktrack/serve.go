@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"masktrack/cmd/masktrack/internal/restream"
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/cmd/masktrack/internal/worker"
@@ -15,7 +16,7 @@ import (
 
 const serveSynopsis = `serve [OPTIONS] [[NAME=]rtsp://ADDRESS]...
 
-Tracks objects on cameras, and serves a page to watch and click on them, and an HTTP API.
+Tracks objects on cameras, and serves a page to watch and click on them, an HTTP API and, with --rtsp, their video.
 Cameras and their objects are kept in the data folder, and come back at the next start.
 Each option but --config is also a setting of the config file.
 `
@@ -26,7 +27,7 @@ func serve(ctx context.Context, args []string, c console) error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(c.log, nil))
-	o.web.Log, o.site.Log, o.worker.Log = log, log, log
+	o.web.Log, o.site.Log, o.worker.Log, o.rtsp.Log = log, log, log, log
 	o.worker.Engine.Notify = func(text string) { log.Warn(text) }
 	if err := o.run(ctx, c); ctx.Err() == nil {
 		return err
@@ -40,6 +41,14 @@ func (o *serveOptions) run(ctx context.Context, c console) error {
 		return err
 	}
 	defer server.Close()
+	var streams *restream.Server
+	if o.rtsp.Address != "" {
+		if streams, err = restream.Listen(o.rtsp); err != nil {
+			return err
+		}
+		defer streams.Close()
+		o.worker.RTSP = streams.URL(server.URL())
+	}
 	s, err := site.Open(ctx, o.site)
 	if err != nil {
 		return err
@@ -50,8 +59,12 @@ func (o *serveOptions) run(ctx context.Context, c console) error {
 	}
 	o.worker.URL = server.URL()
 	w := worker.New(s, o.worker)
-	c.printf("Open %s/\n", server.URL())
 	group, ctx := errgroup.WithContext(ctx)
+	if streams != nil {
+		c.printf("Streams are at %s/NAME\n", o.worker.RTSP)
+		group.Go(func() error { streams.Serve(ctx, w); return nil })
+	}
+	c.printf("Open %s/\n", server.URL())
 	group.Go(func() error { return w.Run(ctx) })
 	group.Go(func() error { return server.Serve(ctx, worker.Front(s), w) })
 	return group.Wait()

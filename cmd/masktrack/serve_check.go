@@ -92,7 +92,11 @@ func (o *serveOptions) check() (name string, err error) {
 	if name, err = o.web.Check(); name == "token" && o.tokenFile != "" {
 		name = "token-file"
 	}
-	return name, err
+	if err != nil || o.rtsp.Address == "" {
+		return name, err
+	}
+	o.rtsp.Token, o.rtsp.CertFile, o.rtsp.KeyFile, o.worker.Token = o.web.Token, o.web.CertFile, o.web.KeyFile, o.web.Token
+	return "rtsp", o.rtsp.Check()
 }
 
 func (o *serveOptions) readToken() error {

@@ -210,8 +210,13 @@ func setCamera(c *worker.Listed, name string, value *yaml.Node) error {
 			return errors.New("use a number from 0 to 1000")
 		}
 		c.HasMaxRate = true
+	case "private":
+		if isEmpty(value) || value.Decode(&c.Private) != nil {
+			return errors.New("use true or false")
+		}
+		c.HasPrivate = true
 	default:
-		return errors.New("a camera has only name, address, follow, priority and max-rate")
+		return errors.New("a camera has only name, address, private, follow, priority and max-rate")
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"masktrack/cmd/masktrack/internal/restream"
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/cmd/masktrack/internal/worker"
@@ -22,6 +23,7 @@ const tokenVariable = "MASKTRACK_TOKEN"
 
 type serveOptions struct {
 	web     web.Options
+	rtsp    restream.Options
 	site    site.Options
 	worker  worker.Options
 	cameras []worker.Listed
@@ -60,10 +62,11 @@ func newServeOptions(c console) *serveOptions {
 	o := &serveOptions{flags: flags, names: map[string]bool{}, lines: map[string]int{}}
 	flags.StringVar(&o.config, "config", "", "a YAML `file` of settings and cameras")
 	flags.StringVar(&o.web.Address, "listen", web.DefaultAddress, "the `address` of the page and the API; any but a loopback one needs a token")
+	flags.StringVar(&o.rtsp.Address, "rtsp", "", "restream the cameras at this `address`, such as "+restream.UsualAddress+"; any but a loopback one needs a token")
 	flags.Var((*path)(&o.site.Data), "data", "the `folder` for cameras and objects (default ~/.local/state/masktrack)")
 	flags.StringVar(&o.web.Token, "token", "", "the `secret` that clients must show (default $"+tokenVariable+")")
 	flags.Var((*path)(&o.tokenFile), "token-file", "a `file` that holds the token")
-	flags.Var((*path)(&o.web.CertFile), "tls-cert", "a PEM `file` with the certificate, for HTTPS")
+	flags.Var((*path)(&o.web.CertFile), "tls-cert", "a PEM `file` with the certificate, for HTTPS and RTSPS")
 	flags.Var((*path)(&o.web.KeyFile), "tls-key", "a PEM `file` with its key")
 	flags.Var((*words)(&o.web.Hosts), "hosts", "a `list` of further names by which clients reach this server")
 

@@ -49,4 +49,10 @@ func TestPageOnTheProgram(t *testing.T) {
 	b.Click("#confirm")
 	b.Sees("#empty", "No cameras yet")
 	s.expect(http.StatusNotFound, "GET", "/api/cameras/door", "")
+
+	b.Click("#add-first")
+	b.Paste("door = rtsp://" + address)
+	b.Click("[name=hide]")
+	b.Click("#add-dialog .primary")
+	b.Sees("#camera-facts", "Private")
 }

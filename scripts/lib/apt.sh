@@ -4,6 +4,7 @@
 # shellcheck disable=SC2034 # For the scripts that build.
 readonly build_packages=(
   build-essential ca-certificates meson ninja-build pkg-config libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+  libgstrtspserver-1.0-dev
 )
 
 # apt_get ARGUMENT... runs apt-get as root.

@@ -1,26 +1,6 @@
 package media
 
-/*
-#include "media.h"
-
-static gboolean
-keep_layout (GstBuffer *buffer, GstMeta **meta, gpointer unused)
-{
-  if ((*meta)->info->api != GST_VIDEO_META_API_TYPE)
-    *meta = NULL;
-  return TRUE;
-}
-
-// The same pixels, with no masks that would be scaled along with them.
-static GstBuffer *
-bare_copy (GstBuffer *buffer)
-{
-  GstBuffer *copy = gst_buffer_copy (buffer);
-
-  gst_buffer_foreach_meta (copy, keep_layout, NULL);
-  return copy;
-}
-*/
+// #include "media.h"
 import "C"
 
 import (
@@ -50,7 +30,8 @@ func OpenJPEG(size image.Point) (*JPEGEncoder, error) {
 // Encode only reads the frame. After an error the encoder can only be closed.
 func (e *JPEGEncoder) Encode(ctx context.Context, f *Frame) ([]byte, error) {
 	source, sink := (*C.GstAppSrc)(unsafe.Pointer(e.app)), (*C.GstAppSink)(unsafe.Pointer(e.child("out")))
-	buffer := C.bare_copy(f.buffer)
+	buffer := C.gst_buffer_copy(f.buffer)
+	C.media_strip(buffer)
 	buffer.pts, buffer.dts = C.GST_CLOCK_TIME_NONE, C.GST_CLOCK_TIME_NONE
 	C.gst_app_src_set_caps(source, f.caps)
 	C.gst_app_src_push_buffer(source, buffer)

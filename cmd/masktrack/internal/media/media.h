@@ -39,3 +39,18 @@ media_reason (GstMessage *message, gboolean *damage)
   *damage = g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE);
   return g_strdup (details && gst_structure_has_field (details, "reason") ? gst_structure_get_string (details, "reason") : error->message);
 }
+
+static inline gboolean
+media_keep_layout (GstBuffer *buffer, GstMeta **meta, gpointer unused)
+{
+  if ((*meta)->info->api != GST_VIDEO_META_API_TYPE)
+    *meta = NULL;
+  return TRUE;
+}
+
+/* Takes the masks off a writable buffer, since they would be scaled along with its pixels. */
+static inline void
+media_strip (GstBuffer *buffer)
+{
+  gst_buffer_foreach_meta (buffer, media_keep_layout, NULL);
+}

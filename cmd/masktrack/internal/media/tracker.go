@@ -6,6 +6,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -25,6 +26,7 @@ type Tracker struct {
 	inbox   inbox
 	element *C.GstElement
 	pad     *C.GstPad
+	entered *C.gint64 // the timestamp of the latest buffer to reach the pad
 }
 
 // OpenTracker starts a pipeline, given the engine, and the properties of masksrc, of the element and of its sink pad.
@@ -37,6 +39,7 @@ func OpenTracker(config engine.Config, source, properties, pad map[string]string
 	defer free(name)
 	t.pad = C.gst_element_get_static_pad(t.element, name)
 	C.gst_object_unref(C.gpointer(t.pad)) // the element keeps it alive
+	t.entered = C.media_watch_entries(t.pad)
 
 	if err := errors.Join(t.join(config), set(C.gpointer(p.child("io")), source), set(C.gpointer(t.element), properties), t.SetPad(pad)); err != nil {
 		p.close()
@@ -60,6 +63,15 @@ func (t *Tracker) join(config engine.Config) (err error) {
 func (t *Tracker) SetPad(properties map[string]string) error {
 	return set(C.gpointer(t.pad), properties)
 }
+
+// A Mark is a place among a Tracker's frames.
+type Mark int64
+
+// Mark returns the place that the input has reached. The frames that it Precedes are tracked with the properties set so far.
+func (t *Tracker) Mark() Mark { return Mark(atomic.LoadInt64((*int64)(unsafe.Pointer(t.entered)))) }
+
+// Precedes reports whether a frame went in after the Mark. One with no time did not.
+func (m Mark) Precedes(f *Frame) bool { return int64(f.buffer.pts) > int64(m) }
 
 func set(object C.gpointer, properties map[string]string) error {
 	for key, value := range properties {

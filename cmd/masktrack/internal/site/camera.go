@@ -27,6 +27,7 @@ const (
 type Camera struct {
 	Name    string          `json:"name"`
 	Address address.Address `json:"address"`
+	Private bool            `json:"private"` // its people are hidden in all that shows it
 	Settings
 }
 
@@ -81,6 +82,9 @@ func (s *Site) AddCamera(ctx context.Context, c Camera) error {
 	if len(s.view.now().cameras) >= MaxCameras {
 		return fmt.Errorf("%w camera: the site has its limit of %d", ErrInvalid, MaxCameras)
 	}
+	if err := s.makeRoomFor(ctx, c); err != nil {
+		return err
+	}
 	_, err := s.site.Create(ctx, cameraPrefix+keyOf(c.Name), encode(recordOf(c, rand.Text())))
 	if errors.Is(err, jetstream.ErrKeyExists) {
 		return fmt.Errorf("%w named %q", ErrExists, c.Name)
@@ -88,7 +92,7 @@ func (s *Site) AddCamera(ctx context.Context, c Camera) error {
 	return s.wrote(ctx, err)
 }
 
-// UpdateCamera has change edit a camera's address or settings, and stores the result. It calls change again if another
+// UpdateCamera has change edit all but a camera's name, and stores the result. It calls change again if another
 // process came between. The camera keeps its objects.
 func (s *Site) UpdateCamera(ctx context.Context, name string, change func(*Camera)) error {
 	return s.rewrite(ctx, name, func(old stored[cameraRecord]) error {
@@ -97,6 +101,9 @@ func (s *Site) UpdateCamera(ctx context.Context, name string, change func(*Camer
 			return fmt.Errorf("%w camera: its name cannot change", ErrInvalid)
 		}
 		if err := c.Validate(); err != nil {
+			return err
+		}
+		if err := s.makeRoomFor(ctx, c); err != nil {
 			return err
 		}
 		_, err := s.site.Update(ctx, cameraPrefix+keyOf(name), encode(recordOf(c, old.value.Life)), old.revision)
@@ -122,7 +129,7 @@ func (s *Site) rewrite(ctx context.Context, name string, write func(stored[camer
 			return fmt.Errorf("%w named %q", ErrNoCamera, name)
 		}
 		switch err := write(old); {
-		case errors.Is(err, ErrInvalid):
+		case errors.Is(err, ErrInvalid), errors.Is(err, ErrUnavailable):
 			return err
 		case !errors.Is(err, jetstream.ErrKeyRevisionMismatch):
 			return s.wrote(ctx, err)

@@ -53,7 +53,8 @@ func (h *Handle) Camera() Camera {
 	return h.camera
 }
 
-// Changed yields when the camera's Settings have changed. A new Address ends the Runner's ctx instead, and it is run again.
+// Changed yields when the camera's Settings have changed. A new Address or Private ends the Runner's ctx
+// instead, and it is run again.
 func (h *Handle) Changed() <-chan struct{} { return h.changed }
 
 // Saved returns the camera's objects as they were last seen, here or by an earlier worker. Call it for each new element.
@@ -66,7 +67,7 @@ func (h *Handle) Commands() <-chan command.Command { return h.desk.commands }
 // Result publishes a frame's result and remembers its masks, which must not be changed afterwards. An object is
 // remembered until Event is told that it was dropped, whether or not later frames list it.
 func (h *Handle) Result(f mask.Frame) {
-	h.memory.see(f, h.Camera().Follow != "")
+	h.memory.see(f, h.Camera().Follow != "" || f.Watched) // a Runner may follow more than it is told to
 	h.outbox.add(letter{frame: &f})
 }
 
@@ -103,7 +104,7 @@ func (h *Handle) SetStatus(s Status) {
 func (h *Handle) change(c Camera) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !c.Address.Equal(h.camera.Address) {
+	if !c.Address.Equal(h.camera.Address) || c.Private != h.camera.Private {
 		h.restart()
 	} else if c.Settings != h.camera.Settings {
 		signal(h.changed)

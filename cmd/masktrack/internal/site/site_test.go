@@ -100,9 +100,9 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	stop()
 
-	must(s.site.Put(t.Context(), formatKey, []byte("2")))
+	must(s.site.Put(t.Context(), formatKey, []byte("3")))
 	s.Close()
-	if _, err := Open(t.Context(), Options{Data: dir}); err == nil || !strings.Contains(err.Error(), "format 2, but this masktrack reads only up to 1") {
+	if _, err := Open(t.Context(), Options{Data: dir}); err == nil || !strings.Contains(err.Error(), "format 3, but this masktrack reads only up to 2") {
 		t.Errorf("a newer format: %v", err)
 	}
 }

@@ -23,6 +23,7 @@ const (
 type Status struct {
 	State      State                 `json:"state"`
 	Error      string                `json:"error,omitempty"`
+	Hiding     bool                  `json:"hiding,omitzero"` // it runs the camera as a private one
 	Reconnects int                   `json:"reconnects"`      // since this worker took the camera
 	Stats      *command.CameraReport `json:"stats,omitempty"` // the element's latest
 }
@@ -37,9 +38,11 @@ type statusLine struct {
 
 // A Worker is a process that runs cameras.
 type Worker struct {
-	Name     string `json:"name"`     // for people: the host's, say. It need not be unique
-	URL      string `json:"url"`      // of its HTTP server, as the other processes reach it
-	Capacity int    `json:"capacity"` // the most cameras that it takes; 0 for no limit
+	Name     string `json:"name"`            // for people: the host's, say. It need not be unique
+	URL      string `json:"url"`             // of its HTTP server, as the other processes reach it
+	Capacity int    `json:"capacity"`        // the most cameras that it takes; 0 for no limit
+	RTSP     string `json:"rtsp,omitzero"`   // the URL of its RTSP server, if it has one
+	Format   int    `json:"format,omitzero"` // the highest that it reads, which Work sets; 0 for the first
 }
 
 // hearStatus keeps a status unparsed, since most are never asked for.

@@ -15,8 +15,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// format is the version of all that is stored. It grows only when an older program would misread something.
-const format = 1
+// A format is a version of all that is stored. It grows only when an older program would misread something, and a store
+// keeps the lowest that has been enough for it.
+const (
+	firstFormat   = 1
+	privateFormat = 2 // a camera may be private
+	format        = privateFormat
+)
 
 // requestTimeout is for a request that has no deadline of its own. A cluster with no leader gives no answer at all.
 const requestTimeout = 3 * time.Second
@@ -44,18 +49,19 @@ func kvSubject(bucket, key string) string { return "$KV." + bucket + "." + key }
 type cameraRecord struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
+	Private bool   `json:"private,omitzero"`
 	Settings
 	Life string `json:"life"` // tells it from a removed camera of the same name
 }
 
 func recordOf(c Camera, life string) cameraRecord {
 	c.Priority = max(c.Priority, 1)
-	return cameraRecord{c.Name, c.Address.Reveal(), c.Settings, life}
+	return cameraRecord{c.Name, c.Address.Reveal(), c.Private, c.Settings, life}
 }
 
 func (r cameraRecord) camera() Camera {
 	a, _ := ParseAddress(r.Address) // which was checked as the record was read
-	return Camera{r.Name, a, r.Settings}
+	return Camera{r.Name, a, r.Private, r.Settings}
 }
 
 // A claim says whose a camera is. It lasts as long as the lease that it names.
@@ -158,7 +164,7 @@ func (s *store) open(ctx context.Context, l *link, lease time.Duration, log *slo
 func (s *store) checkFormat(ctx context.Context) error {
 	entry, err := s.site.Get(ctx, formatKey)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		if _, err = s.site.Create(ctx, formatKey, encode(format)); errors.Is(err, jetstream.ErrKeyExists) {
+		if _, err = s.site.Create(ctx, formatKey, encode(firstFormat)); errors.Is(err, jetstream.ErrKeyExists) {
 			return jetstream.ErrBucketExists // another process is creating the store, so look again
 		}
 		return err

@@ -21,6 +21,7 @@ func (s *Site) Work(ctx context.Context, w Worker, run Runner) (err error) {
 	if w.Capacity < 0 || w.Capacity > MaxCameras {
 		return fmt.Errorf("%w capacity: it is %d, but must be from 0 to %d", ErrInvalid, w.Capacity, MaxCameras)
 	}
+	w.Format = format
 	k := &keeper{Site: s, holder: &leaseholder{site: s, worker: w}, run: run, handles: map[string]*Handle{}}
 	_ = k.holder.renew(ctx) // keep tries again, and reports it
 

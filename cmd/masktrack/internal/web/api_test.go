@@ -32,7 +32,11 @@ func TestCameras(t *testing.T) {
 	}
 	r.expect(400, "changes nothing", "PATCH "+path, `{}`)
 	r.expect(204, "", "PATCH "+path, `{"follow":"van"}`)
-	r.expect(200, `"follow":"van"`, "GET "+path, "")
+	r.expect(204, "", "PATCH "+path, `{"private":false}`)
+	r.expect(200, `"follow":"van","private":false`, "GET "+path, "")
+	r.expect(204, "", "PATCH "+path, `{"private":true}`)
+	r.expect(409, "stays so", "PATCH "+path, `{"private":false,"follow":"cat"}`)
+	r.expect(200, `"follow":"van","private":true`, "GET "+path, "")
 	r.expect(204, "", "DELETE "+path, "")
 	r.expect(404, "", "DELETE "+path, "")
 	r.expect(404, "no camera", "GET "+path, "")

@@ -29,6 +29,8 @@ type Site interface {
 	RemoveCamera(ctx context.Context, name string) error
 	// Follow stores the phrases that a camera looks for all the time. Empty text ends that.
 	Follow(ctx context.Context, camera, text string) error
+	// MakePrivate returns once the camera's worker has stopped showing its people. So does AddCamera for a private one.
+	MakePrivate(ctx context.Context, camera string) error
 	// Command waits for the reply to a valid command that names its camera. A refusal is a reply, and no error.
 	Command(ctx context.Context, c command.Command) (command.Event, error)
 	// Subscribe passes on the event lines, and if asked the result lines, of one camera, or of all if it is empty.
@@ -54,6 +56,7 @@ type NewCamera struct {
 	Name    string `json:"name"`
 	Address string `json:"address"` // may hold a password
 	Follow  string `json:"follow"`
+	Private bool   `json:"private"`
 }
 
 // A Camera is what anyone who may use the API may know of one.
@@ -61,6 +64,7 @@ type Camera struct {
 	Name      string `json:"name"`
 	Address   string `json:"address"` // without secrets
 	Follow    string `json:"follow"`
+	Private   bool   `json:"private"`
 	State     State  `json:"state"`
 	Error     string `json:"error"`  // why it is not running, if that is known
 	Worker    string `json:"worker"` // empty while it has none
@@ -86,7 +90,7 @@ const (
 	Reconnecting State = "reconnecting"
 )
 
-// A Picture is one frame, with nothing drawn on it, and its result.
+// A Picture is one frame, with nothing drawn on it but what hides a private camera's people, and its result.
 type Picture struct {
 	JPEG   []byte
 	Result []byte // the frame's result line, which has its number and its own size
@@ -102,4 +106,6 @@ type Health struct {
 	Capacity int              // in cameras
 	Report   command.Report   // of its own cameras, and each engine once
 	Drops    map[string]int64 // how often each of its cameras has lost its stream
+	Streams  int64            // that are being encoded for RTSP viewers
+	Streamed int64            // the cameras' frames that have gone into them
 }

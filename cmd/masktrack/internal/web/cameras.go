@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -88,17 +89,41 @@ func checkFollow(text string) error {
 
 func (c *cameras) change(w http.ResponseWriter, r *http.Request) error {
 	const example = `{"follow":"person, van"}`
-	var change struct{ Follow *string }
+	var change struct {
+		Follow  *string
+		Private *bool
+	}
 	if err := readJSON(w, r, &change, example); err != nil {
 		return err
 	}
-	if change.Follow == nil {
+	if change.Follow == nil && change.Private == nil {
 		return refuse(http.StatusBadRequest, "the body changes nothing; it should be like %s", example)
 	}
-	if err := checkFollow(*change.Follow); err != nil {
+	if err := checkFollow(*cmp.Or(change.Follow, new(string))); err != nil {
 		return err
 	}
-	return done(w, r, func(ctx context.Context) error { return c.site.Follow(ctx, r.PathValue("name"), *change.Follow) })
+	name := r.PathValue("name")
+	return done(w, r, func(ctx context.Context) (err error) {
+		if change.Private != nil {
+			err = c.setPrivate(ctx, name, *change.Private)
+		}
+		if change.Follow != nil && err == nil {
+			err = c.site.Follow(ctx, name, *change.Follow)
+		}
+		return err
+	})
+}
+
+// setPrivate goes one way, so that the token alone never leads to a private camera's clear video.
+func (c *cameras) setPrivate(ctx context.Context, name string, private bool) error {
+	if private {
+		return c.site.MakePrivate(ctx, name)
+	}
+	camera, err := findCamera(c.site, name)
+	if err == nil && camera.Private {
+		return refuse(http.StatusConflict, "a private camera stays so: remove it and add it again, or give it private: false in the config file")
+	}
+	return err
 }
 
 func (c *cameras) remove(w http.ResponseWriter, r *http.Request) error {

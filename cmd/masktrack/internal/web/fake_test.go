@@ -96,7 +96,7 @@ func (f *fake) AddCamera(_ context.Context, n NewCamera) (Camera, error) {
 	if f.change(n.Name, func(int) {}) == nil {
 		return Camera{}, ErrExists
 	}
-	c := Camera{Name: n.Name, Follow: n.Follow, State: Running, Worker: f.Health().Worker}
+	c := Camera{Name: n.Name, Follow: n.Follow, Private: n.Private, State: Running, Worker: f.Health().Worker}
 	f.with(func() { f.cameras, f.added = append(f.cameras, c), n })
 	return c, nil
 }
@@ -107,6 +107,10 @@ func (f *fake) RemoveCamera(_ context.Context, name string) error {
 
 func (f *fake) Follow(_ context.Context, name, text string) error {
 	return f.change(name, func(i int) { f.cameras[i].Follow = text })
+}
+
+func (f *fake) MakePrivate(_ context.Context, name string) error {
+	return f.change(name, func(i int) { f.cameras[i].Private = true })
 }
 
 func (f *fake) wait(ctx context.Context) {

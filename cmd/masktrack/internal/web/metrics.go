@@ -41,6 +41,9 @@ var (
 	httpRefused = counter("http_refused_total", "Requests that a guard refused.", "reason")
 	httpStreams = gauge("http_streams", "Open streams of results and events.")
 	httpSkipped = counter("http_skipped_lines_total", "Lines that slow readers missed.")
+
+	rtspStreams = gauge("rtsp_streams", "Streams that are being encoded for RTSP viewers.")
+	rtspFrames  = counter("rtsp_frames_total", "Cameras' frames that were given to their encoders.")
 )
 
 // A family is the samples of one name.
@@ -77,6 +80,8 @@ func (m *monitor) metrics(w http.ResponseWriter, r *http.Request) error {
 	s.add(httpRefused, float64(m.guard.unauthorized.Load()), "token")
 	s.add(httpStreams, float64(m.streams.open.Load()))
 	s.add(httpSkipped, float64(m.streams.skipped.Load()))
+	s.add(rtspStreams, float64(h.Streams))
+	s.add(rtspFrames, float64(h.Streamed))
 
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(s, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

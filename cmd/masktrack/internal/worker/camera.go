@@ -23,10 +23,11 @@ const poll = 50 * time.Millisecond
 
 // A camera is one pipeline, and the goroutine that stands between it and the site.
 type camera struct {
-	name   string
-	screen screen
-	report atomic.Pointer[report]
-	drops  atomic.Int64
+	name    string
+	private bool // for good: a change ends the run
+	screen  screen
+	report  atomic.Pointer[report]
+	drops   atomic.Int64
 
 	// The rest belongs to run.
 	handle    *site.Handle
@@ -37,6 +38,7 @@ type camera struct {
 	status    site.Status
 	restoring restoration
 	newest    mask.Frame
+	lookout   lookout
 }
 
 type report struct {
@@ -47,8 +49,8 @@ type report struct {
 func newCamera(h *site.Handle, o Options) *camera {
 	now := h.Camera()
 	return &camera{
-		name: now.Name, handle: h, log: o.Log.With("camera", now.Name),
-		status: site.Status{State: site.Connecting}, restoring: restoration{saved: h.Saved()}, lost: mask.NoPTS,
+		name: now.Name, private: now.Private, handle: h, log: o.Log.With("camera", now.Name),
+		status: site.Status{State: site.Connecting, Hiding: now.Private}, restoring: restoration{saved: h.Saved()}, lost: mask.NoPTS,
 	}
 }
 
@@ -119,6 +121,9 @@ func (c *camera) obey() error {
 				return err
 			}
 		default:
+			if c.hides() != c.lookout.on {
+				return c.configure()
+			}
 			return nil
 		}
 	}
@@ -133,10 +138,22 @@ func (c *camera) send(commands ...command.Command) {
 
 func (c *camera) configure() error {
 	s := c.handle.Camera().Settings
-	return c.tracker.SetPad(map[string]string{
+	hides := c.hides()
+	if hides {
+		var left []string
+		if s.Follow, left = withPeople(s.Follow); len(left) > 0 {
+			c.log.Warn("follow has no room for people beside all its phrases", "left-out", left)
+		}
+	}
+	err := c.tracker.SetPad(map[string]string{
 		"follow": s.Follow, "priority": strconv.Itoa(max(s.Priority, 1)), "max-rate": strconv.FormatFloat(s.MaxRate, 'f', -1, 64),
 	})
+	c.lookout.set(hides, c.tracker.Mark())
+	return err
 }
+
+// hides reports whether anyone needs the camera's people hidden.
+func (c *camera) hides() bool { return c.private || c.screen.hiders.Load() > 0 }
 
 // listen waits a moment for what the pipeline has to tell.
 func (c *camera) listen() error {
@@ -179,8 +196,8 @@ func (c *camera) see(frame *media.Frame) error {
 	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
 	c.newest = result
-	c.screen.show(frame, result)                               // first, so that a running camera has a picture
-	if result.PTS > c.lost && c.status.State != site.Running { // a connection's last few frames come after it has gone
+	c.screen.show(shot{frame, result, c.private, c.lookout.covers(frame)}) // first, so that a running camera has a picture
+	if result.PTS > c.lost && c.status.State != site.Running {             // a connection's last few frames come after it has gone
 		c.setState(site.Running, nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
 	}

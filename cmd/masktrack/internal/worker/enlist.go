@@ -14,7 +14,7 @@ import (
 // are given.
 type Listed struct {
 	site.Camera
-	HasFollow, HasMaxRate, HasPriority bool
+	HasFollow, HasMaxRate, HasPriority, HasPrivate bool
 }
 
 // Enlist adds cameras to the site, or brings them up to date if they are there: under that name or, with none, at that
@@ -84,12 +84,15 @@ func (l Listed) apply(c *site.Camera) {
 	if l.HasPriority {
 		c.Priority = l.Priority
 	}
+	if l.HasPrivate {
+		c.Private = l.Private
+	}
 }
 
 func (l Listed) differs(old site.Camera) bool {
 	c := old
 	l.apply(&c)
-	return c.Settings != old.Settings || !c.Address.Equal(old.Address)
+	return c.Settings != old.Settings || c.Private != old.Private || !c.Address.Equal(old.Address)
 }
 
 // named calls a camera that has no name after its host.

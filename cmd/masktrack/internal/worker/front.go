@@ -29,7 +29,7 @@ func (f front) Camera(name string) (web.Camera, error) {
 
 func describe(c site.CameraInfo) web.Camera {
 	d := web.Camera{
-		Name: c.Name, Address: c.Address.String(), Follow: c.Follow, State: web.State(c.State), Error: c.Error,
+		Name: c.Name, Address: c.Address.String(), Follow: c.Follow, Private: c.Private, State: web.State(c.State), Error: c.Error,
 		Objects: []command.ObjectReport{},
 	}
 	if c.Worker != nil {
@@ -47,8 +47,11 @@ func (f front) AddCamera(ctx context.Context, n web.NewCamera) (web.Camera, erro
 		return web.Camera{}, classify(err)
 	}
 	for known := rollOf(f.site); ; {
-		c := known.named(site.Camera{Name: n.Name, Address: address, Settings: site.Settings{Follow: n.Follow}})
+		c := known.named(site.Camera{Name: n.Name, Address: address, Private: n.Private, Settings: site.Settings{Follow: n.Follow}})
 		if err := f.site.AddCamera(ctx, c); n.Name != "" || !errors.Is(err, site.ErrExists) {
+			if err == nil && c.Private { // a camera of that name that has just been removed may still be running
+				err = f.site.AwaitHiding(ctx, c.Name)
+			}
 			return describe(site.CameraInfo{Camera: c, Status: site.Status{State: site.Unassigned}}), classify(err)
 		}
 		known.note(c) // another request has just chosen that name
@@ -61,6 +64,13 @@ func (f front) RemoveCamera(ctx context.Context, name string) error {
 
 func (f front) Follow(ctx context.Context, camera, text string) error {
 	return classify(f.site.UpdateCamera(ctx, camera, func(c *site.Camera) { c.Follow = text }))
+}
+
+func (f front) MakePrivate(ctx context.Context, camera string) error {
+	if err := f.site.UpdateCamera(ctx, camera, func(c *site.Camera) { c.Private = true }); err != nil {
+		return classify(err)
+	}
+	return classify(f.site.AwaitHiding(ctx, camera))
 }
 
 func (f front) Command(ctx context.Context, c command.Command) (command.Event, error) {

@@ -4,11 +4,12 @@ import (
 	"context"
 	"image"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/cmd/masktrack/internal/restream"
 	"masktrack/cmd/masktrack/internal/web"
-	"masktrack/engine/mask"
 )
 
 // pictureSides bound the longer side of a picture. There are few, so that viewers share them.
@@ -19,12 +20,16 @@ const (
 	encoderIdle     = 10 * time.Second
 )
 
-// A screen holds a camera's newest frame. Viewers encode it on their own goroutines, so the camera never waits for one,
-// and pays nothing while there is none.
+// tapBacklog is how many shots wait for a stream. They come in bursts, when the model ends a step.
+const tapBacklog = 4
+
+// A screen holds a camera's newest shot. Viewers hide, draw and encode on their own goroutines, so the camera never waits
+// for one, and pays nothing while there is none.
 type screen struct {
 	mu     sync.Mutex
-	frame  *media.Frame
-	result mask.Frame
+	shot   shot // with no frame at first and at last
+	taps   map[chan shot]bool
+	hiders atomic.Int32 // the taps that need people hidden
 
 	stills [len(pictureSides)]still
 }
@@ -39,44 +44,74 @@ type still struct {
 	made    time.Time
 }
 
-// show takes over a frame, which may be nil.
-func (s *screen) show(frame *media.Frame, result mask.Frame) {
+// show takes over a shot.
+func (s *screen) show(next shot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.frame != nil {
-		s.frame.Close()
+	s.shot.close()
+	s.shot = next
+	for shots := range s.taps {
+		if next.frame == nil || len(shots) == cap(shots) {
+			continue
+		}
+		if shared, err := next.share(); err == nil {
+			shots <- shared
+		}
 	}
-	s.frame, s.result = frame, result
 }
 
-func (s *screen) close() { s.show(nil, mask.Frame{}) }
+func (s *screen) close() { s.show(shot{}) }
 
-// newest returns a frame for the caller to close, or nil.
-func (s *screen) newest() (*media.Frame, mask.Frame, error) {
+// tap yields the shots from now on, for the caller to close. A reader that falls behind misses some.
+func (s *screen) tap(view restream.View) (_ <-chan shot, stop func()) {
+	shots, hiders := make(chan shot, tapBacklog), int32(0)
+	if view == restream.Hidden {
+		hiders = 1
+	}
+	s.hiders.Add(hiders)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.frame == nil {
-		return nil, s.result, nil
+	if s.taps == nil {
+		s.taps = map[chan shot]bool{}
 	}
-	frame, err := s.frame.Share()
-	return frame, s.result, err
+	s.taps[shots] = true
+	return shots, func() {
+		s.hiders.Add(-hiders)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.taps, shots)
+		for len(shots) > 0 {
+			(<-shots).close()
+		}
+	}
+}
+
+// newest returns a shot for the caller to close, which may have no frame.
+func (s *screen) newest() (shot, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.shot.frame == nil {
+		return shot{}, nil
+	}
+	return s.shot.share()
 }
 
 func (s *screen) picture(ctx context.Context, width int, have int64) (web.Picture, error) {
-	frame, result, err := s.newest()
-	if frame == nil {
+	newest, err := s.newest()
+	if newest.frame == nil {
 		return web.Picture{}, err
 	}
-	defer frame.Close()
+	defer newest.close()
+	result := newest.result
 	if result.Number == have {
 		return web.Picture{}, nil
 	}
-	i, size := fit(frame.Size(), width)
+	i, size := fit(newest.size(), width)
 	p := &s.stills[i]
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.picture.JPEG == nil || result.Number > p.number && time.Since(p.made) >= pictureInterval {
-		if err := p.encode(ctx, frame, result, size); err != nil {
+		if err := p.encode(ctx, newest, size); err != nil {
 			return web.Picture{}, err
 		}
 	}
@@ -99,7 +134,7 @@ func fit(frame image.Point, width int) (index int, size image.Point) {
 	return index, size
 }
 
-func (p *still) encode(ctx context.Context, frame *media.Frame, result mask.Frame, size image.Point) (err error) {
+func (p *still) encode(ctx context.Context, s shot, size image.Point) (err error) {
 	if p.encoder == nil || p.encoder.Size != size {
 		p.rest()
 		if p.encoder, err = media.OpenJPEG(size); err != nil {
@@ -113,16 +148,21 @@ func (p *still) encode(ctx context.Context, frame *media.Frame, result mask.Fram
 	}
 	p.idle.Reset(encoderIdle)
 	started := time.Now()
-	line, err := result.MarshalJSON()
+	line, err := s.result.MarshalJSON()
 	if err != nil {
 		return err
 	}
+	frame, err := s.develop(restream.Plain)
+	if err != nil {
+		return err
+	}
+	defer frame.Close()
 	jpeg, err := p.encoder.Encode(ctx, frame)
 	if err != nil {
 		p.rest()
 		return err
 	}
-	p.picture, p.number, p.made = web.Picture{JPEG: jpeg, Result: line}, result.Number, started
+	p.picture, p.number, p.made = web.Picture{JPEG: jpeg, Result: line}, s.result.Number, started
 	return nil
 }
 

@@ -1,5 +1,5 @@
 // Package worker runs the cameras that a site gives to this process: a pipeline for each, all on one model. It also
-// presents itself and the site to package web.
+// presents itself and the site to packages web and restream.
 package worker
 
 import (
@@ -26,6 +26,7 @@ type Options struct {
 	Engine     engine.Config
 	Properties map[string]string // of each masktrack element, beside those that Engine decides
 	Transport  string            // masksrc's; by default tcp
+	Token      string            // for other workers' streams
 	Log        *slog.Logger
 }
 
@@ -35,6 +36,8 @@ type Worker struct {
 	site    *site.Site
 	lender  lender
 	ready   atomic.Bool
+
+	streams, streamed atomic.Int64
 
 	mu      sync.Mutex
 	cameras map[string]*camera
@@ -88,19 +91,29 @@ func (w *Worker) runCamera(ctx context.Context, h *site.Handle) {
 
 // Picture implements web.Worker.
 func (w *Worker) Picture(ctx context.Context, name string, width int, have int64) (web.Picture, error) {
-	w.mu.Lock()
-	c := w.cameras[name]
-	w.mu.Unlock()
+	c := w.running(name)
 	if c == nil {
 		return web.Picture{}, web.ErrNotFound
 	}
 	return c.screen.picture(ctx, width, have)
 }
 
+// running returns a camera that may be shown, or nil. One that has just been made private may not until it is run anew.
+func (w *Worker) running(name string) *camera {
+	stored, _ := w.site.Camera(name)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c := w.cameras[name]; c != nil && (c.private || !stored.Private) {
+		return c
+	}
+	return nil
+}
+
 // Health implements web.Worker.
 func (w *Worker) Health() web.Health {
 	h := web.Health{
 		Worker: w.options.Name, Ready: w.ready.Load(), Fault: w.site.Health(), Capacity: w.options.Capacity, Drops: map[string]int64{},
+		Streams: w.streams.Load(), Streamed: w.streamed.Load(),
 	}
 	w.mu.Lock()
 	cameras := slices.SortedFunc(maps.Values(w.cameras), func(a, b *camera) int { return strings.Compare(a.name, b.name) })

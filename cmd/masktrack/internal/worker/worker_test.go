@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/cmd/masktrack/internal/restream"
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/engine"
@@ -109,8 +110,10 @@ func TestAViewerThatIsStuckHoldsUpNoFrame(t *testing.T) {
 	show := func(number int64) {
 		frame, err := media.FromImage(image.NewRGBA(image.Rect(0, 0, 64, 48)))
 		must(t, err)
-		s.show(frame, mask.Frame{Number: number, Width: 64, Height: 48, State: mask.Stale})
+		s.show(shot{frame: frame, result: mask.Frame{Number: number, Width: 64, Height: 48, State: mask.Stale}})
 	}
+	_, stop := s.tap(restream.Plain) // which nobody reads
+	defer stop()
 	show(0)
 	s.stills[0].mu.Lock() // as an encoder that never finishes would
 	var viewer sync.WaitGroup

@@ -38,11 +38,12 @@ function withLogin(address, user, password) {
 
 // askForCameras leaves in its box the lines that were refused, and those alone.
 export function askForCameras(added) {
-  open("#add-dialog", async ({ addresses, user, password }) => {
+  open("#add-dialog", async ({ addresses, user, password, hide }) => {
     const lines = addresses.value.split("\n").map((line) => line.trim()).filter(Boolean), refused = [];
     for (const line of lines) {
       try {
-        added(await patiently(() => call("POST", "cameras", readCamera(line, user.value.trim(), password.value))));
+        const camera = { ...readCamera(line, user.value.trim(), password.value), private: hide.checked };
+        added(await patiently(() => call("POST", "cameras", camera)));
       } catch (error) {
         refused.push({ line, error });
       }

@@ -33,7 +33,7 @@ export function startRenaming() {
 
 function refresh() {
   const { camera, result, objects } = tile;
-  const facts = [result && `${result.width}×${result.height}`];
+  const facts = [camera.private && "Private", result && `${result.width}×${result.height}`];
   if (camera.state === "running") {
     facts.push(`${camera.input_rate.toFixed(0)} fps`, objects.length && `${camera.tracked_rate.toFixed(1)} tracked/s`);
   }

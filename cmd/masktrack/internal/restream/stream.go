@@ -1,0 +1,58 @@
+package restream
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"masktrack/cmd/masktrack/internal/media"
+)
+
+// A View is what is done to a camera's picture. Its text ends the stream's path.
+type View string
+
+// The views.
+const (
+	Plain   View = ""
+	Overlay View = "/overlay" // its objects are drawn
+	Hidden  View = "/hidden"  // its people are hidden
+)
+
+// A Stream is one view of one camera.
+type Stream struct {
+	Camera string
+	View   View
+}
+
+// Path is where the Stream is, on any worker.
+func (s Stream) Path() string { return "/" + url.PathEscape(s.Camera) + string(s.View) }
+
+// track is what gst-rtsp-server calls a stream's only track.
+const track = "/stream=0"
+
+// parsePath reads a request's path. It also returns the part that names the stream, as the client spells it.
+func parsePath(path string) (s Stream, spelt string, ok bool) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	camera, err := url.PathUnescape(name)
+	for _, view := range []View{Plain, Overlay, Hidden} {
+		spelt = "/" + name + string(view)
+		if err == nil && (path == spelt || path == spelt+"/" || path == spelt+track) {
+			return Stream{camera, view}, spelt, true
+		}
+	}
+	return Stream{}, "", false
+}
+
+// Cameras are those of the whole site. The methods are called concurrently, and answer at once.
+type Cameras interface {
+	Find(name string) (private, exists bool)
+	Tap(Stream) Tap
+}
+
+// A Tap gives a Stream's frames as they come, and none from before it was opened. It is for one goroutine.
+type Tap interface {
+	// Next returns a frame that Copy made, for the caller to close, or nil if none has come when ctx is done. An error is
+	// for the log, and Next may be called again.
+	Next(ctx context.Context) (*media.Frame, error)
+	Close()
+}

@@ -1,0 +1,52 @@
+package site
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+)
+
+func makePrivate(c *Camera) { c.Private = true }
+
+func TestAPrivateCameraShutsOlderProgramsOut(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{Data: t.TempDir()})
+	storedFormat := func() string { return string(must(s.site.Get(t.Context(), formatKey)).Value()) }
+	add(t, s, "door")
+	must(s.leases.Put(t.Context(), leasePrefix+"old", []byte(`{"name":"rack-1","url":"","capacity":0}`)))
+	if err := s.UpdateCamera(t.Context(), "door", makePrivate); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), `"rack-1" is too old`) {
+		t.Errorf("beside a worker of format 1: %v", err)
+	}
+	if storedFormat() != "1" || must(s.Camera("door")).Private {
+		t.Errorf("with no private camera, the format is %s", storedFormat())
+	}
+	check(t, s.endLease(t.Context(), "old"))
+	yard := camera("yard")
+	yard.Private = true
+	check(t, s.AddCamera(t.Context(), yard))
+	if storedFormat() != "2" || !must(s.Camera("yard")).Private {
+		t.Errorf("with a private camera, the format is %s", storedFormat())
+	}
+}
+
+func TestHidingIsAwaitedUntilTheWorkerConfirmsIt(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{Data: t.TempDir()})
+	runs := make(chan *Handle, 2)
+	start(t, s, Worker{}, func(ctx context.Context, h *Handle) {
+		runs <- h
+		<-ctx.Done()
+	})
+	add(t, s, "door")
+	<-runs
+	check(t, s.UpdateCamera(t.Context(), "door", makePrivate))
+	h := <-runs // it is run anew
+	hasty, cancel := context.WithTimeout(t.Context(), s.tick)
+	defer cancel()
+	if err := s.AwaitHiding(hasty, "door"); !errors.Is(err, context.DeadlineExceeded) || !h.Camera().Private {
+		t.Errorf("before the worker has said so: %v", err)
+	}
+	h.SetStatus(Status{State: Connecting, Hiding: true})
+	check(t, s.AwaitHiding(t.Context(), "door"))
+}

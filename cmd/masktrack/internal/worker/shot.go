@@ -1,0 +1,89 @@
+package worker
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"sync"
+
+	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/cmd/masktrack/internal/restream"
+	"masktrack/engine/command"
+	"masktrack/engine/mask"
+	"masktrack/overlay"
+)
+
+// people is what a camera follows while they are to be hidden.
+const people = "person"
+
+// A shot is a camera's frame and its result. Its pixels leave the worker only through develop.
+type shot struct {
+	frame     *media.Frame
+	result    mask.Frame
+	private   bool
+	lookedOut bool // the camera was following people when the frame went in
+}
+
+var painters = sync.Pool{New: func() any { return new(overlay.Painter) }}
+
+// develop returns a copy of the picture for the caller to close. A private camera's people are hidden in every view.
+func (s shot) develop(view restream.View) (*media.Frame, error) {
+	frame, err := s.frame.Copy()
+	if err != nil {
+		return nil, err
+	}
+	painter := painters.Get().(*overlay.Painter)
+	defer painters.Put(painter)
+	if s.private || view == restream.Hidden {
+		var known mask.Frame // which hides everything
+		if s.lookedOut && s.result.Watched {
+			known = s.result
+		}
+		painter.Hide(frame.Picture, known, overlay.DefaultPrivacy())
+	}
+	if view == restream.Overlay && s.result.Describes(frame.Size()) {
+		painter.Draw(frame.Picture, s.result.Objects, overlay.DefaultStyle())
+	}
+	return frame, nil
+}
+
+func (s shot) size() image.Point { return s.frame.Size() }
+
+func (s shot) share() (_ shot, err error) {
+	s.frame, err = s.frame.Share()
+	return s, err
+}
+
+func (s shot) close() {
+	if s.frame != nil {
+		s.frame.Close()
+	}
+}
+
+// A lookout knows which frames went in while the camera followed people. Some are always on their way through.
+type lookout struct {
+	on    bool
+	since media.Mark
+}
+
+func (l *lookout) set(on bool, now media.Mark) {
+	if on != l.on {
+		*l = lookout{on, now}
+	}
+}
+
+func (l *lookout) covers(frame *media.Frame) bool { return l.on && l.since.Precedes(frame) }
+
+// withPeople adds them to a follow. If that makes it too long, which the element would ignore, its last phrases go.
+func withPeople(follow string) (with string, leftOut []string) {
+	phrases, _ := command.Phrases("follow", follow)
+	if slices.Contains(phrases, people) {
+		return follow, nil
+	}
+	for n := len(phrases); ; n-- {
+		with = strings.Join(append([]string{people}, phrases[:n]...), ",")
+		if _, err := command.Phrases("follow", with); err == nil {
+			return with, phrases[n:]
+		}
+	}
+}
