@@ -65,14 +65,14 @@ func sightOf(picture image.Image) sight {
 	for y := 0; y < 240; y += 2 {
 		for x := 0; x < 320; x += 2 {
 			r, g, b := at(x, y)
-			if brightest = max(brightest, g); max(g-r, b-g) > 40 { // neither grey nor orange
+			if brightest = max(brightest, g); r-g > g-b+50 { // the first object's red, and neither grey nor orange
 				inked++
 			}
 			scene = scene || x%80 == 0 && y%8 == 0 && checked(x, y)
 		}
 	}
 	switch person := checked(120, 88) || checked(120, 144); {
-	case person && inked > 20:
+	case person && inked > 200:
 		return sightDrawn
 	case person:
 		return sightClear
@@ -93,9 +93,17 @@ type streamViewer struct {
 var streamsAt = regexp.MustCompile(`Streams are at rtsp://(\S+)/NAME\n`)
 
 func startRestreaming(t *testing.T, args ...string) *served {
-	s := startServed(t, enginetest.Miniature(t), append(args, "--rtsp=127.0.0.1:0", "--token="+viewersToken, "--follow-interval=200")...)
+	s := startServed(t, enginetest.Miniature(t), append(args, "--rtsp=127.0.0.1:0", "--token="+viewersToken, "--follow-interval=200", "--max-objects=1")...)
 	s.token = viewersToken
 	return s
+}
+
+// fillTheSlot gives it to the camera "yard". So the person is hidden by their box, and not by the miniature's mask, which
+// covers the whole picture.
+func (s *served) fillTheSlot() {
+	s.t.Helper()
+	s.awaitCamera("yard", web.Running, "")
+	s.command(fmt.Sprintf(seedMiddle, "yard", "van"))
 }
 
 func (s *served) watchAs(password, path string) streamViewer {
@@ -149,7 +157,9 @@ func (s *served) hasMetric(line string) bool {
 func TestServeRestreamsThroughACamerasReboot(t *testing.T) {
 	t.Parallel()
 	camera := rtsptest.Start(t, rtsptest.Options{})
-	s := startRestreaming(t, "--data", t.TempDir(), "--finder", groundtest.OpenAI(t, "1000", seesPerson), "door="+camera.URL(rtsptest.H264))
+	s := startRestreaming(t, "--data", t.TempDir(), "--finder", groundtest.OpenAI(t, "1000", seesPerson),
+		"door="+camera.URL(rtsptest.H264), "yard="+camera.URL(rtsptest.H264))
+	s.fillTheSlot()
 	s.awaitCamera("door", web.Running, "")
 	s.expect(http.StatusNoContent, "PATCH", "/api/cameras/door", `{"follow":"cat"}`) // whose results know nothing of people
 	if wrong := s.watchAs(viewersToken+"0", "/door"); wrong.Wait() == nil || !strings.Contains(wrong.Output(), "401") {
@@ -162,7 +172,7 @@ func TestServeRestreamsThroughACamerasReboot(t *testing.T) {
 	plain.await(sightClear)
 	hidden := s.watch("/door/hidden")
 	hidden.await(sightHidden)
-	drawn := s.watch("/door/overlay")
+	drawn := s.watch("/yard/overlay")
 	drawn.await(sightDrawn)
 	drawn.Kill()
 
@@ -197,19 +207,16 @@ func TestAPrivateCameraIsNeverShownInTheClear(t *testing.T) {
 	camera, data := rtsptest.Start(t, rtsptest.Options{}), t.TempDir()
 	config := cliptest.Write(t, filepath.Join(t.TempDir(), "serve.yaml"),
 		fmt.Appendf(nil, "cameras:\n- {name: door, address: %q, private: true}", camera.URL(rtsptest.H264)))
-	s := startRestreaming(t, "--data", data, "--finder", finder, "--config", config)
+	s := startRestreaming(t, "--data", data, "--finder", finder, "--config", config, "yard="+camera.URL(rtsptest.H264))
 	plain, drawn := s.watch("/door"), s.watch("/door/overlay")
 	s.awaitPrivately("door", sightNothing)
 	plain.await(sightNothing)
+	s.fillTheSlot()
 	ready.Store(true)
 
 	feed := s.feed("door")
-	for _, step := range [][3]string{
-		{"PATCH", "/api/cameras/door", `{"follow":"cat"}`}, {"POST", "/api/commands", `{"op":"drop"}`}, {"PATCH", "/api/cameras/door", `{"follow":""}`},
-	} {
-		if status, reply := s.call(step[0], step[1], step[2]); status >= 300 {
-			t.Fatalf("%v: %s", step, reply)
-		}
+	for _, follow := range []string{"cat", ""} {
+		s.expect(http.StatusNoContent, "PATCH", "/api/cameras/door", fmt.Sprintf(`{"follow":%q}`, follow))
 		until := len(feed.all()) + 10
 		s.Await("more frames", func() bool { return len(feed.all()) > until })
 		s.awaitPrivately("door", sightHidden)
@@ -217,12 +224,18 @@ func TestAPrivateCameraIsNeverShownInTheClear(t *testing.T) {
 	}
 	s.expect(http.StatusConflict, "PATCH", "/api/cameras/door", `{"private":false}`)
 	drawn.await(sightHidden)
+
+	s.command(`{"op":"drop","camera":"yard"}`)
+	feed.next("1:person-1")
+	s.command(`{"op":"drop","camera":"door"}`)
+	feed.next("2:person-2")
+	plain.await(sightNothing)
 	plain.neverShowedThePerson()
 	drawn.neverShowedThePerson()
 	s.stop()
 
 	s = startServed(t, enginetest.Miniature(t), "--data", data, "--finder", finder, "door="+camera.URL(rtsptest.MJPEG))
-	s.awaitPrivately("door", sightHidden)
+	s.awaitPrivately("door", sightNothing)
 	if streamsAt.MatchString(s.Output()) {
 		t.Error("it restreams unasked")
 	}
@@ -240,15 +253,15 @@ func TestAnyWorkerRestreamsACameraAndKeepsItPrivate(t *testing.T) {
 
 	other.expect(http.StatusNoContent, "PATCH", "/api/cameras/door", `{"private":true}`)
 	late := other.watch("/door")
-	owner.awaitPrivately("door", sightHidden)
-	other.awaitPrivately("door", sightHidden)
-	early.await(sightHidden)
-	late.await(sightHidden)
+	owner.awaitPrivately("door", sightNothing)
+	other.awaitPrivately("door", sightNothing)
+	early.await(sightNothing)
+	late.await(sightNothing)
 
 	owner.stop()
 	other.Await("the move", func() bool { return other.cameras()[0].Worker == "other" })
-	other.awaitPrivately("door", sightHidden)
-	late.await(sightHidden)
+	other.awaitPrivately("door", sightNothing)
+	late.await(sightNothing)
 	late.neverShowedThePerson()
 	if strings.Contains(other.Output(), viewersToken) {
 		t.Errorf("it printed:\n%s", other.Output())

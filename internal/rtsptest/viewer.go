@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"sync"
 	"testing"
 
@@ -19,16 +18,17 @@ type Viewer[T any] struct {
 	seen []T
 }
 
-// Watch starts a Viewer, which keeps what judge makes of each frame, scaled to 320 by 240. The options go before the input.
-func Watch[T any](tb testing.TB, url string, judge func(image.Image) T, options ...string) *Viewer[T] {
+// Watch starts a Viewer, which keeps what judge makes of each frame, scaled to 320 by 240.
+func Watch[T any](tb testing.TB, url string, judge func(image.Image) T) *Viewer[T] {
 	tb.Helper()
 	frames, out, err := os.Pipe()
 	if err != nil {
 		tb.Fatal(err)
 	}
 	defer out.Close()
-	cmd := exec.Command("ffmpeg", slices.Concat([]string{"-nostdin", "-v", "error", "-threads", "1", "-probesize", "32", "-fpsprobesize", "0"}, options,
-		[]string{"-i", url, "-fps_mode", "passthrough", "-s", "320x240", "-pix_fmt", "rgba", "-f", "rawvideo", "pipe:3"})...)
+	cmd := exec.Command("ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-probesize", "32", "-fpsprobesize", "0",
+		"-i", url, "-fps_mode", "passthrough", "-enc_time_base", "1/90000",
+		"-s", "320x240", "-pix_fmt", "rgba", "-f", "rawvideo", "pipe:3")
 	cmd.ExtraFiles = []*os.File{out}
 	v := &Viewer[T]{Process: proctest.Start(tb, cmd)}
 	go func() {

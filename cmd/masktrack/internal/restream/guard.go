@@ -1,6 +1,7 @@
 package restream
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
@@ -52,5 +53,5 @@ func (s *Server) keeps(mounted string, idle time.Duration) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, exists := s.mounts[mounted]
-	return !s.ended && idle < maxIdle && (mounted == "" || exists)
+	return !s.ended && idle < cmp.Or(s.options.maxIdle, maxIdle) && (mounted == "" || exists)
 }

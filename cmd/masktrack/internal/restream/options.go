@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net"
 	"strconv"
+	"time"
 )
 
 // UsualAddress is a good one for viewers on the same machine.
@@ -16,6 +17,8 @@ type Options struct {
 	Token             string // a viewer's password
 	CertFile, KeyFile string // both for TLS, or neither
 	Log               *slog.Logger
+
+	maxIdle time.Duration // in place of the usual, in tests
 }
 
 // Check says what is wrong with the Address. It looks no name up.

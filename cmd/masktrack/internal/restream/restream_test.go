@@ -6,7 +6,9 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"image"
+	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -176,11 +178,24 @@ func TestACertificateMakesItRTSPS(t *testing.T) {
 		return cliptest.Write(t, filepath.Join(dir, kind), pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 	}
 	s := &site{name: "door", paint: func() *image.RGBA { return grey(200, 64, 48) }}
-	at := serve(t, s, Options{Token: token, CertFile: write("CERTIFICATE", lender.Certificate().Raw), KeyFile: write("PRIVATE KEY", key)})(token) + "/door"
-	if plain := watch(t, strings.Replace(at, "rtsps:", "rtsp:", 1)); plain.Wait() == nil || len(plain.Seen()) > 0 {
+	at := serve(t, s, Options{Token: token, CertFile: write("CERTIFICATE", lender.Certificate().Raw), KeyFile: write("PRIVATE KEY", key)})(token)
+	if plain := watch(t, strings.Replace(at, "rtsps:", "rtsp:", 1)+"/door"); plain.Wait() == nil || len(plain.Seen()) > 0 {
 		t.Error("the port speaks without TLS")
 	}
-	watch(t, at).AwaitFrames("the camera", 3, near(200))
+	watch(t, at+"/door").AwaitFrames("the camera", 3, near(200))
+}
+
+func TestAConnectionThatWatchesNothingIsClosed(t *testing.T) {
+	t.Parallel()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(serve(t, new(site), Options{maxIdle: time.Second})(""), "rtsp://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
+	if _, err := io.ReadAll(conn); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestOnlyLoopbackGoesWithoutAToken(t *testing.T) {

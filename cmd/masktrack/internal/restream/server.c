@@ -140,6 +140,22 @@ restream_factory_init (RestreamFactory *self)
 
 /* The server. */
 
+/* After a TLS handshake that has failed, GStreamer 1.22 leaves the socket open. */
+static void
+close_socket (gpointer socket)
+{
+  g_socket_close (socket, NULL);
+  g_object_unref (socket);
+}
+
+static void
+on_client_connected (GstRTSPServer *server, GstRTSPClient *client)
+{
+  GSocket *socket = gst_rtsp_connection_get_read_socket (gst_rtsp_client_get_connection (client));
+
+  g_object_set_data_full (G_OBJECT (client), "socket", g_object_ref (socket), close_socket);
+}
+
 Restream *
 restream_new (guintptr owner, const gchar *ip, const gchar *port, const gchar *cert, const gchar *key,
     guint max_viewers, guint max_connections, GError **error)
@@ -159,6 +175,7 @@ restream_new (guintptr owner, const gchar *ip, const gchar *port, const gchar *c
       return NULL;
     gst_rtsp_auth_set_tls_certificate (auth, certificate);
   }
+  g_signal_connect (server, "client-connected", G_CALLBACK (on_client_connected), NULL);
   gst_rtsp_server_set_auth (server, auth);
   gst_rtsp_server_set_address (server, ip);
   gst_rtsp_server_set_service (server, port);
@@ -218,7 +235,10 @@ judge (GstRTSPServer *server, GstRTSPClient *client, gpointer guard)
   if (sessions || !busy)
     g_object_set_data_full (G_OBJECT (client), "busy", busy = g_memdup2 (&now, sizeof now), g_free);
   g_list_free_full (sessions, g_object_unref);
-  return restreamKeeps (((RestreamGuard *) guard)->owner, mounted, now - *busy) ? GST_RTSP_FILTER_KEEP : GST_RTSP_FILTER_REMOVE;
+  /* The client's own thread then ends it, whatever it is in the middle of. */
+  if (!restreamKeeps (((RestreamGuard *) guard)->owner, mounted, now - *busy))
+    g_socket_shutdown (g_object_get_data (G_OBJECT (client), "socket"), TRUE, TRUE, NULL);
+  return GST_RTSP_FILTER_KEEP;
 }
 
 void

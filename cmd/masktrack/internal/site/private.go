@@ -14,7 +14,7 @@ func (s *Site) makeRoomFor(ctx context.Context, c Camera) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
 	}
-	for _, w := range s.Workers() {
+	for _, w := range s.view.now().workers {
 		if w.Format < privateFormat { // it would keep the cameras that it has
 			return fmt.Errorf("%w camera: worker %q is too old to keep one private; upgrade it first", ErrInvalid, w.Name)
 		}
