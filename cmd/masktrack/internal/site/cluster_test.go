@@ -37,7 +37,7 @@ func TestCamerasAreSharedByCapacity(t *testing.T) {
 	// A new machine takes what waits, and then its share of the rest.
 	large := work(t, open(t, o), Worker{Name: "large", Capacity: 6})
 	await(t, "a camera to move", func() bool { return small.load() == 1 && large.load() == 2 })
-	if got, want := front.Workers()[1].Worker, (Worker{"small", "http://small.example", 2}); got != want {
+	if got, want := front.Workers()[1].Worker, (Worker{Name: "small", URL: "http://small.example", Capacity: 2, Format: format}); got != want {
 		t.Errorf("advertised %+v", got)
 	}
 }
