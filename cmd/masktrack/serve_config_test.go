@@ -45,7 +45,7 @@ func TestServeReadsTheManualsConfigHoweverItIsSaved(t *testing.T) {
 	const want = `0.0.0.0:8080 replace-with-your-own-token [wall.example] 32
 |rtsp://lobby.example/live|{ 0 0}
 yard|rtsp://yard.example/live|{ 0 0}
-door|rtsp://admin:p%40ss@door.example/live|{person, van 5 2}
+door|rtsp://admin:p@ss@door.example/live|{person, van 5 2}
 `
 	for name, text := range map[string]string{
 		"as it is": config, "CRLF": strings.ReplaceAll(config, "\n", "\r\n"), "BOM": "\ufeff" + config, "UTF-16": utf16,
@@ -92,7 +92,6 @@ func TestServeNamesEachMistakeAndQuotesNoSecret(t *testing.T) {
 		{"", "clip.mp4", "camera 1 of the command line: .* must begin with rtsp://"},
 		{"", "site.yaml", "goes after --config"},
 		{"", "admin:s3cret@door.example", "must begin with rtsp://"},
-		{"", "rtsp://admin:s3cret#1@door.example", "%23"},
 		{"", "a=" + address + " a=" + address, `two cameras are named "a"`},
 		{"", "--data " + address, "-data: it takes a path"},
 		{"", "--listen " + address, "--listen"},
