@@ -25,8 +25,8 @@ from gi.repository import GLib, Gst, GstRtp, GstRtspServer  # noqa: E402
 PIPELINE = """
     masksrc name=source ! m.sink_0  m.src_0 ! tee name=both
     both. ! queue ! videoconvert ! video/x-raw,format=I420
-        ! x264enc tune=zerolatency speed-preset=veryfast key-int-max={keyframes} ! video/x-h264,stream-format=byte-stream
-        ! rtph264pay name=pay0 pt=96
+        ! x264enc tune=zerolatency speed-preset=veryfast key-int-max={keyframes}
+        ! video/x-h264,stream-format=byte-stream ! rtph264pay name=pay0 pt=96
     both. ! queue ! maskenc ! rtpmaskpay name=pay1 pt=97
     udpsrc name=commands reuse=false caps=application/x-rtp,media=application,clock-rate=90000,encoding-name=X-MASKTRACK
         ! rtpmaskdepay ! m.control

@@ -55,15 +55,16 @@ def ranges(pictures: list[Path]) -> dict[str, object]:
 
     def note(name: str, x: torch.Tensor) -> torch.Tensor:
         values, count = x.flatten(), max(1, int(CLIPPED * x.numel()))
-        low, high = spans.get(name, [0.0, 0.0])
-        spans[name] = [min(low, -float((-values).topk(count).values[-1])), max(high, float(values.topk(count).values[-1]))]
+        low, high = (float(values.topk(count, largest=end).values[-1]) for end in (False, True))
+        before = spans.get(name, [0.0, 0.0])
+        spans[name] = [min(before[0], low), max(before[1], high)]
         return x
 
     def conv(x: torch.Tensor, name: str, norm: str, step: int, *, relu: bool) -> torch.Tensor:
         kernel = weights[f"{name}.weight"]
         x = functional.conv2d(x, kernel, stride=step, padding=kernel.shape[2] // 2)
-        mean, variance, gain, shift = (weights[f"{norm}.{p}"] for p in ("running_mean", "running_var", "weight", "bias"))
-        x = functional.batch_norm(x, mean, variance, gain, shift)
+        parts = ("running_mean", "running_var", "weight", "bias")
+        x = functional.batch_norm(x, *(weights[f"{norm}.{part}"] for part in parts))
         return note(name, x.relu() if relu else x)
 
     for path in pictures:

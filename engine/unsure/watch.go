@@ -114,7 +114,7 @@ func (w Watch) Tracked(g *Glance, objects []mask.Object) Watch {
 		s := &w.seen[i]
 		s.ID = 0
 		for _, o := range objects { // two sure boxes are two things, though one mask may lie under both
-			if s.ID == 0 && o.Mask != nil && !(s.sure && taken[o.ID]) && answers(o.Mask, s.Box, g.size) {
+			if s.ID == 0 && o.Mask != nil && (!s.sure || !taken[o.ID]) && answers(o.Mask, s.Box, g.size) {
 				s.ID, taken[o.ID] = o.ID, true
 			}
 		}

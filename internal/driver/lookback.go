@@ -76,9 +76,9 @@ func (s *state) onHoldBack(st *step) {
 		case t.realtime || f.epoch != st.epoch || f.Number > st.Number:
 			continue
 		case f == st.frame && st.late:
-			objects = combine(objects, st.Result.Frame.Objects)
+			objects = combine(objects, st.Frame.Objects)
 		case f == st.frame:
-			objects = st.Result.Frame.Objects
+			objects = st.Frame.Objects
 		}
 		st.held, st.past = append(st.held, f), append(st.past, engine.Past{Frame: f.forEngine(), Objects: objects})
 	}

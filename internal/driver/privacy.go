@@ -71,7 +71,7 @@ func (v *vigil) watchFor(f *frame) unsure.Watch {
 
 // watchStep takes in the regular look of a step that has ended, with the objects that it can be compared to.
 func (s *state) watchStep(st *step) {
-	objects := st.Result.Frame.Objects
+	objects := st.Frame.Objects
 	if st.late && s.latest.size == st.size {
 		objects = combine(s.latest.objects, objects)
 	}

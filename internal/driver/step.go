@@ -148,7 +148,7 @@ func (s *state) onNextStep() *step {
 // onStepEnded gives a step's masks to the Tickets, and reports whether there is more to do.
 func (s *state) onStepEnded(st *step) (more bool) {
 	st.cancel(nil)
-	objects := st.Result.Frame.Objects
+	objects := st.Frame.Objects
 	if !st.late || len(objects) > 0 { // else the model had nothing to do
 		s.pace = st.took
 	}

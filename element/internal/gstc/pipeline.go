@@ -184,7 +184,7 @@ func (e Element) Decide(signal string, decide func(Arguments) bool) {
 func gstcSignal(values *C.GValue, n C.guint, handle C.uintptr_t) C.gint {
 	arguments := Arguments(unsafe.Slice(values, n))
 	defer arguments.Element(0).Recover()
-	return C.gint(gboolean(cgo.Handle(handle).Value().(func(Arguments) bool)(arguments[1:])))
+	return gboolean(cgo.Handle(handle).Value().(func(Arguments) bool)(arguments[1:]))
 }
 
 // Caps are borrowed GstCaps, of which only the first structure counts.
