@@ -196,8 +196,8 @@ func (c *camera) see(frame *media.Frame) error {
 	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
 	c.newest = result
-	c.screen.show(shot{frame, result, c.private, c.lookout.covers(frame)}) // first, so that a running camera has a picture
-	if result.PTS > c.lost && c.status.State != site.Running {             // a connection's last few frames come after it has gone
+	c.screen.show(trackedFrame{frame, result, c.private, c.lookout.covers(frame)}) // first, so that a running camera has a picture
+	if result.PTS > c.lost && c.status.State != site.Running {                     // a connection's last few frames come after it has gone
 		c.setState(site.Running, nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
 	}

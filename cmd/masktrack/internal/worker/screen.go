@@ -20,15 +20,15 @@ const (
 	encoderIdle     = 10 * time.Second
 )
 
-// tapBacklog is how many shots wait for a stream. They come in bursts, when the model ends a step.
+// tapBacklog is how many frames wait for a stream. They come in bursts, when the model ends a step.
 const tapBacklog = 4
 
-// A screen holds a camera's newest shot. Viewers hide, draw and encode on their own goroutines, so the camera never waits
+// A screen holds a camera's newest frame. Viewers hide, draw and encode on their own goroutines, so the camera never waits
 // for one, and pays nothing while there is none.
 type screen struct {
 	mu     sync.Mutex
-	shot   shot // with no frame at first and at last
-	taps   map[chan shot]bool
+	latest trackedFrame // with no frame at first and at last
+	taps   map[chan trackedFrame]bool
 	hiders atomic.Int32 // the taps that need people hidden
 
 	stills [len(pictureSides)]still
@@ -44,27 +44,27 @@ type still struct {
 	made    time.Time
 }
 
-// show takes over a shot.
-func (s *screen) show(next shot) {
+// show takes over a frame.
+func (s *screen) show(next trackedFrame) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.shot.close()
-	s.shot = next
-	for shots := range s.taps {
-		if next.frame == nil || len(shots) == cap(shots) {
+	s.latest.close()
+	s.latest = next
+	for frames := range s.taps {
+		if next.frame == nil || len(frames) == cap(frames) {
 			continue
 		}
 		if shared, err := next.share(); err == nil {
-			shots <- shared
+			frames <- shared
 		}
 	}
 }
 
-func (s *screen) close() { s.show(shot{}) }
+func (s *screen) close() { s.show(trackedFrame{}) }
 
-// tap yields the shots from now on, for the caller to close. A reader that falls behind misses some.
-func (s *screen) tap(view restream.View) (_ <-chan shot, stop func()) {
-	shots, hiders := make(chan shot, tapBacklog), int32(0)
+// tap yields the frames from now on, for the caller to close. A reader that falls behind misses some.
+func (s *screen) tap(view restream.View) (_ <-chan trackedFrame, stop func()) {
+	frames, hiders := make(chan trackedFrame, tapBacklog), int32(0)
 	if view == restream.Hidden {
 		hiders = 1
 	}
@@ -72,28 +72,28 @@ func (s *screen) tap(view restream.View) (_ <-chan shot, stop func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.taps == nil {
-		s.taps = map[chan shot]bool{}
+		s.taps = map[chan trackedFrame]bool{}
 	}
-	s.taps[shots] = true
-	return shots, func() {
+	s.taps[frames] = true
+	return frames, func() {
 		s.hiders.Add(-hiders)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.taps, shots)
-		for len(shots) > 0 {
-			(<-shots).close()
+		delete(s.taps, frames)
+		for len(frames) > 0 {
+			(<-frames).close()
 		}
 	}
 }
 
-// newest returns a shot for the caller to close, which may have no frame.
-func (s *screen) newest() (shot, error) {
+// newest returns a frame for the caller to close, which may have no frame.
+func (s *screen) newest() (trackedFrame, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.shot.frame == nil {
-		return shot{}, nil
+	if s.latest.frame == nil {
+		return trackedFrame{}, nil
 	}
-	return s.shot.share()
+	return s.latest.share()
 }
 
 func (s *screen) picture(ctx context.Context, width int, have int64) (web.Picture, error) {
@@ -134,7 +134,7 @@ func fit(frame image.Point, width int) (index int, size image.Point) {
 	return index, size
 }
 
-func (p *still) encode(ctx context.Context, s shot, size image.Point) (err error) {
+func (p *still) encode(ctx context.Context, s trackedFrame, size image.Point) (err error) {
 	if p.encoder == nil || p.encoder.Size != size {
 		p.rest()
 		if p.encoder, err = media.OpenJPEG(size); err != nil {

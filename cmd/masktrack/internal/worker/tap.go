@@ -29,9 +29,9 @@ type tap struct {
 	worker *Worker
 	from   origin
 
-	shots <-chan shot    // of a camera here
-	relay *media.Decoder // of one elsewhere
-	stop  func()
+	frames <-chan trackedFrame // of a camera here
+	relay  *media.Decoder      // of one elsewhere
+	stop   func()
 }
 
 // An origin is where a camera runs: here, on a worker that restreams it at a URL, or nowhere to be reached.
@@ -50,7 +50,7 @@ func (t *tap) Next(ctx context.Context) (frame *media.Frame, err error) {
 		frame, err = t.relayed(ctx)
 	} else {
 		select {
-		case s := <-t.shots:
+		case s := <-t.frames:
 			defer s.close()
 			frame, err = s.develop(t.View)
 		case <-ctx.Done():
@@ -80,7 +80,7 @@ func (t *tap) locate() (origin, error) {
 
 func (t *tap) join(from origin) error {
 	if from.camera != nil {
-		t.shots, t.stop = from.camera.screen.tap(t.View)
+		t.frames, t.stop = from.camera.screen.tap(t.View)
 	} else if from.url != "" {
 		u, err := url.Parse(from.url + t.Path())
 		if err != nil {
@@ -124,7 +124,7 @@ func (t *tap) leave() {
 	if t.stop != nil {
 		t.stop()
 	}
-	t.from, t.shots, t.relay, t.stop = origin{}, nil, nil, nil
+	t.from, t.frames, t.relay, t.stop = origin{}, nil, nil, nil
 }
 
 func (t *tap) Close() {

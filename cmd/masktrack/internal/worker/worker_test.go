@@ -110,7 +110,7 @@ func TestAViewerThatIsStuckHoldsUpNoFrame(t *testing.T) {
 	show := func(number int64) {
 		frame, err := media.FromImage(image.NewRGBA(image.Rect(0, 0, 64, 48)))
 		must(t, err)
-		s.show(shot{frame: frame, result: mask.Frame{Number: number, Width: 64, Height: 48, State: mask.Stale}})
+		s.show(trackedFrame{frame: frame, result: mask.Frame{Number: number, Width: 64, Height: 48, State: mask.Stale}})
 	}
 	_, stop := s.tap(restream.Plain) // which nobody reads
 	defer stop()

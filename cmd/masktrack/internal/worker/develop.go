@@ -16,8 +16,8 @@ import (
 // people is what a camera follows while they are to be hidden.
 const people = "person"
 
-// A shot is a camera's frame and its result. Its pixels leave the worker only through develop.
-type shot struct {
+// A trackedFrame is a camera's frame and its result. Its pixels leave the worker only through develop.
+type trackedFrame struct {
 	frame     *media.Frame
 	result    mask.Frame
 	private   bool
@@ -27,7 +27,7 @@ type shot struct {
 var painters = sync.Pool{New: func() any { return new(overlay.Painter) }}
 
 // develop returns a copy of the picture for the caller to close. A private camera's people are hidden in every view.
-func (s shot) develop(view restream.View) (*media.Frame, error) {
+func (s trackedFrame) develop(view restream.View) (*media.Frame, error) {
 	frame, err := s.frame.Copy()
 	if err != nil {
 		return nil, err
@@ -47,14 +47,14 @@ func (s shot) develop(view restream.View) (*media.Frame, error) {
 	return frame, nil
 }
 
-func (s shot) size() image.Point { return s.frame.Size() }
+func (s trackedFrame) size() image.Point { return s.frame.Size() }
 
-func (s shot) share() (_ shot, err error) {
+func (s trackedFrame) share() (_ trackedFrame, err error) {
 	s.frame, err = s.frame.Share()
 	return s, err
 }
 
-func (s shot) close() {
+func (s trackedFrame) close() {
 	if s.frame != nil {
 		s.frame.Close()
 	}
