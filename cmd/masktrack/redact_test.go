@@ -13,6 +13,7 @@ import (
 	"image/jpeg"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -175,15 +176,20 @@ func TestRedactAddsAndFreesWithoutLookingAgain(t *testing.T) {
 
 	before := read(t, "out/a.mp4")
 	for lines, want := range map[string]string{
-		`{"op":"seed","box":[1,1,9,9],"frame":99}`: "the input ended before.*1 failed",
-		"\n" + `{"op":"seed"}`:                     "mend.jsonl line 2",
-		`{"op":"free"}`:                            "either an id or a name",
-		`{"op":"free","id":1,"frame":2}`:           "unknown field",
-		`{"op":"free","id":1,"camera":"b"}`:        `no input is named "b"`,
-		`{"op":"rename","name":"a","to":"b"}`:      "not rename",
+		`{"op":"seed","box":[1,1,9,9],"frame":99}`:                         "the input ended before.*1 failed",
+		"\n" + `{"op":"seed"}`:                                             "mend.jsonl line 2",
+		strings.Repeat(`{"op":"seed","name":"a","box":[1,1,9,9]}`+"\n", 2): "seeded twice",
+		`{"op":"free"}`:                       "either an id or a name",
+		`{"op":"free","id":1,"frame":2}`:      "unknown field",
+		`{"op":"free","id":1,"camera":"b"}`:   `no input is named "b"`,
+		`{"op":"rename","name":"a","to":"b"}`: "not rename",
 	} {
 		d.redact(1, want, commands(lines)...)
 	}
+	d.redact(1, "ids may have changed", args[0], "--output=elsewhere.mp4", "--except=id:1")
+	mixed := cliptest.Folder(t, "mixed", 1)
+	cliptest.Write(t, filepath.Join(mixed, "clip.MOV"), []byte("video"))
+	d.redact(1, `"clip.MOV" is not one`, mixed, "--output=mixed.mp4")
 	d.redact(1, "outside the picture, which is 160x96", with("--region=200,0,300,50")...)
 	other := cliptest.Video(t, "b.mp4", 1, mp4)
 	d.redact(1, "could be for 2 inputs", append(commands(`{"op":"free","id":1}`), other)...)

@@ -137,6 +137,18 @@ func listFrames(folder string) ([]string, error) {
 	return files, nil
 }
 
+// CheckOnlyFrames refuses a Folder that has videos or pictures besides its frames, for a caller that must leave nothing out.
+func (in Input) CheckOnlyFrames() error {
+	videos := strings.Fields(".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .wmv .flv .3gp")
+	entries, err := os.ReadDir(in.Path)
+	for _, entry := range entries {
+		if name := entry.Name(); name[0] != '.' && (isUnreadablePicture(name) || slices.Contains(videos, strings.ToLower(filepath.Ext(name)))) {
+			return fmt.Errorf("a folder is the frames of one video, and %q is not one: name the files, as with FOLDER/*", name)
+		}
+	}
+	return err
+}
+
 // Open starts reading. A video can go back to earlier frames only if it has memory for that, in bytes. A live input
 // never can.
 func (in Input) Open(memory int) (Reel, error) {

@@ -61,6 +61,10 @@ func deal(line []byte, origin command.Origin, jobs []*job) error {
 		return fmt.Errorf("redact takes seed, refine, drop and free, and not %s", c.Op)
 	}
 	j, err := meant(c.Camera, jobs)
+	again := func(earlier command.Command) bool { return earlier.Op == command.Seed && earlier.Name == c.Name }
+	if err == nil && c.Op == command.Seed && c.Name != "" && slices.ContainsFunc(j.seeds, again) {
+		err = fmt.Errorf("%q is seeded twice, and only the first would be traced back: give this one another name", c.Name)
+	}
 	if err == nil {
 		c.Origin, c.Camera = origin, ""
 		j.seeds = append(j.seeds, c)

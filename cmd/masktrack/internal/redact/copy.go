@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"masktrack/cmd/masktrack/internal/footage"
@@ -26,7 +27,7 @@ func (r *run) write(ctx context.Context, j *job, advance func(fraction float64))
 	if err != nil {
 		return 0, err
 	}
-	if len(j.freed) > 0 && outdated(j.page, masks) {
+	if len(j.freed.Unmatched(r.classes())) > 0 && outdated(j.page, masks) {
 		j.freed = nil
 		j.refuse("the masks were made anew, so ids may have changed and nobody is freed: check them on the page, and run this again")
 	}
@@ -84,8 +85,11 @@ func (r *run) hideAll(ctx context.Context, j *job, take func(cue, *media.Frame) 
 	for n := int64(0); ; n++ {
 		picture, err := reel.Frame(ctx, n)
 		ended := errors.Is(err, io.EOF)
-		if lost, ok := errors.AsType[footage.Lost](err); ok && lost.Damaged || err != nil && !ended {
+		lost, _ := errors.AsType[footage.Lost](err)
+		if lost.Damaged || err != nil && !ended {
 			return err
+		} else if lost.Signs != "" && !slices.Contains(j.notes, lost.Signs) { // a first pass that is reused says nothing
+			j.notes = append(j.notes, lost.Signs)
 		}
 		c, err := script.next()
 		switch unscripted := errors.Is(err, io.EOF); {

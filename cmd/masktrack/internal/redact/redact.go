@@ -126,6 +126,8 @@ func (r *run) plan(inputs []string) (err error) {
 			continue
 		case in.Missing > 0:
 			err = fmt.Errorf("the file is cut short: at least its last %d bytes are missing", in.Missing)
+		case in.Kind == footage.Folder && err == nil:
+			err = in.CheckOnlyFrames()
 		}
 		seen[key] = true
 		r.jobs = append(r.jobs, &job{Input: in, unusable: err, freed: slices.Clone(r.Except)})
@@ -133,10 +135,7 @@ func (r *run) plan(inputs []string) (err error) {
 	if len(r.jobs) == 0 {
 		return errors.New("those are commands files: name the videos that they lie beside")
 	}
-	classes := make([]mask.Object, len(r.Tracking.Follow))
-	for i, phrase := range r.Tracking.Follow {
-		classes[i].Class = phrase
-	}
+	classes := r.classes()
 	if others := r.Except.Unmatched(classes); len(others) > 0 && len(r.jobs) > 1 {
 		return fmt.Errorf("--except %v would be someone else in each input: use a free command with a camera", others)
 	} else if len(r.Except) > 0 && !slices.ContainsFunc(classes, func(o mask.Object) bool { return !r.Except.Has(o) }) {
@@ -144,6 +143,14 @@ func (r *run) plan(inputs []string) (err error) {
 	}
 	r.shelf, err = newShelf(r.Output, r.jobs)
 	return err
+}
+
+// classes has an object of each class that is followed, and with no name or id.
+func (r *run) classes() (all []mask.Object) {
+	for _, phrase := range r.Tracking.Follow {
+		all = append(all, mask.Object{Class: phrase})
+	}
+	return all
 }
 
 // find is the pass that looks for people.

@@ -92,10 +92,10 @@ func (r *review) write(path, masks string) error {
 	return cmp.Or(page.Execute(file, r), file.Close())
 }
 
-// outdated reports whether there is a page whose ids are from other masks than those with this checksum.
+// outdated reports whether ids that a user gives may be from other masks than those with this checksum, as no page shows them.
 func outdated(page, masks string) bool {
 	text, err := os.ReadFile(page)
-	return err == nil && !bytes.Contains(text, []byte(masks))
+	return err != nil || !bytes.Contains(text, []byte(masks))
 }
 
 // quote writes text as it goes into a command.

@@ -32,13 +32,13 @@ func (s *Server) admit(r request) (status int, mounted string) {
 	case !r.opens:
 		return http.StatusOK, ""
 	}
-	stream, spelt, ok := parsePath(r.path)
+	stream, mounted, ok := parsePath(r.path)
 	private, exists := s.cameras.Find(stream.Camera)
 	if !ok || !exists {
 		return http.StatusNotFound, ""
 	}
-	s.mount(spelt, mount{stream, private})
-	return http.StatusOK, spelt
+	s.mount(mounted, mount{stream, private})
+	return http.StatusOK, mounted
 }
 
 // hasToken takes any user's name.

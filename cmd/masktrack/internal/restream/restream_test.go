@@ -28,7 +28,7 @@ import (
 
 const token = "0123456789:@/%abcdef"
 
-// A site has one camera, which sends what paint makes.
+// A site has one camera and its twin NAME-2, which send what paint makes.
 type site struct {
 	name             string
 	paint            func() *image.RGBA
@@ -37,7 +37,7 @@ type site struct {
 }
 
 func (s *site) Find(name string) (private, exists bool) {
-	return s.private.Load(), name == s.name && !s.removed.Load()
+	return s.private.Load(), strings.TrimSuffix(name, "-2") == s.name && !s.removed.Load()
 }
 
 func (s *site) Tap(Stream) Tap {
@@ -118,6 +118,17 @@ func TestOnlyTheTokenOpensAStream(t *testing.T) {
 	viewer.AwaitFrames("the camera", 3, near(200))
 	s.removed.Store(true)
 	_ = viewer.Wait() // it is cut off
+}
+
+func TestCamerasWithLikeNamesAllHaveTheirViews(t *testing.T) {
+	t.Parallel()
+	at := serve(t, &site{name: "gate@nvr", paint: func() *image.RGBA { return grey(200, 64, 48) }}, Options{})
+	for _, s := range []Stream{{"gate@nvr", Plain}, {"gate@nvr-2", Plain}, {"gate@nvr", Hidden}} {
+		if strings.Contains(s.Path(), "@") {
+			t.Errorf("%s would be read as a login and a host", s.Path())
+		}
+		watch(t, at("")+s.Path()).AwaitFrames(s.Path(), 1, near(200))
+	}
 }
 
 func TestAStreamIsEncodedOnceAndOnlyWhileItIsWatched(t *testing.T) {

@@ -1,6 +1,8 @@
 #include "server.h"
 #include "_cgo_export.h"
 
+#include <string.h>
+
 /* The guard puts every request to Go. The stock one would check only DESCRIBE and SETUP, and only of paths that exist. */
 
 typedef struct
@@ -138,6 +140,35 @@ restream_factory_init (RestreamFactory *self)
   gst_rtsp_media_factory_set_protocols (&self->parent, GST_RTSP_LOWER_TRANS_TCP);
 }
 
+/* The stock mount points stop their search at the first path that is not under the best so far, and "/a-2" sorts between
+   "/a" and "/a/hidden". So "/a" is mounted at "/a/plain", and no path is under another. */
+
+typedef GstRTSPMountPoints RestreamMounts;
+typedef GstRTSPMountPointsClass RestreamMountsClass;
+
+G_DEFINE_TYPE (RestreamMounts, restream_mounts, GST_TYPE_RTSP_MOUNT_POINTS)
+
+static gchar *
+restream_mounts_make_path (GstRTSPMountPoints *mounts, const GstRTSPUrl *url)
+{
+  const gchar *path = url->abspath && *url->abspath ? url->abspath : "/", *rest = path + 1 + strcspn (path + 1, "/");
+
+  if (*rest && rest[1] && !g_str_has_prefix (rest, "/stream="))
+    return g_strdup (path);
+  return g_strdup_printf ("%.*s/plain%s", (gint) (rest - path), path, rest);
+}
+
+static void
+restream_mounts_class_init (RestreamMountsClass *class)
+{
+  class->make_path = restream_mounts_make_path;
+}
+
+static void
+restream_mounts_init (RestreamMounts *self)
+{
+}
+
 /* The server. */
 
 /* After a TLS handshake that has failed, GStreamer 1.22 leaves the socket open. */
@@ -163,6 +194,7 @@ restream_new (guintptr owner, const gchar *ip, const gchar *port, const gchar *c
   g_autoptr (GstRTSPServer) server = gst_rtsp_server_new ();
   g_autoptr (GstRTSPSessionPool) sessions = gst_rtsp_server_get_session_pool (server);
   g_autoptr (GstRTSPAuth) auth = g_object_new (restream_guard_get_type (), NULL);
+  g_autoptr (GstRTSPMountPoints) mounts = g_object_new (restream_mounts_get_type (), NULL);
   GSource *listener;
   Restream *self;
 
@@ -177,6 +209,7 @@ restream_new (guintptr owner, const gchar *ip, const gchar *port, const gchar *c
   }
   g_signal_connect (server, "client-connected", G_CALLBACK (on_client_connected), NULL);
   gst_rtsp_server_set_auth (server, auth);
+  gst_rtsp_server_set_mount_points (server, mounts);
   gst_rtsp_server_set_address (server, ip);
   gst_rtsp_server_set_service (server, port);
   gst_rtsp_server_set_backlog (server, max_viewers);

@@ -1,6 +1,7 @@
 package restream
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -24,20 +25,24 @@ type Stream struct {
 	View   View
 }
 
-// Path is where the Stream is, on any worker.
-func (s Stream) Path() string { return "/" + url.PathEscape(s.Camera) + string(s.View) }
+// Path is where the Stream is, on any worker. A bare @ in it would pass for the end of a password.
+func (s Stream) Path() string {
+	return "/" + strings.ReplaceAll(url.PathEscape(s.Camera), "@", "%40") + string(s.View)
+}
 
 // track is what gst-rtsp-server calls a stream's only track.
 const track = "/stream=0"
 
-// parsePath reads a request's path. It also returns the part that names the stream, as the client spells it.
-func parsePath(path string) (s Stream, spelt string, ok bool) {
+// plainMount follows a camera's name where its Plain view is mounted, for the reason that server.c gives. Clients learn of it.
+const plainMount = "/plain"
+
+// parsePath reads a request's path. It also returns where the stream is mounted, with its name as the client spells it.
+func parsePath(path string) (s Stream, mounted string, ok bool) {
 	name, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	camera, err := url.PathUnescape(name)
-	for _, view := range []View{Plain, Overlay, Hidden} {
-		spelt = "/" + name + string(view)
-		if err == nil && (path == spelt || path == spelt+"/" || path == spelt+track) {
-			return Stream{camera, view}, spelt, true
+	for suffix, view := range map[string]View{"": Plain, plainMount: Plain, string(Overlay): Overlay, string(Hidden): Hidden} {
+		if spelt := "/" + name + suffix; err == nil && (path == spelt || path == spelt+"/" || path == spelt+track) {
+			return Stream{camera, view}, "/" + name + cmp.Or(suffix, plainMount), true
 		}
 	}
 	return Stream{}, "", false

@@ -138,7 +138,7 @@ func (j *job) takeFingerprint() (string, error) {
 		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, tiles, j.Follow, j.Confidence, j.Every)
 	}
 	if j.Privacy == driver.Hiding {
-		_, _ = fmt.Fprintln(hash, "hiding")
+		_, _ = fmt.Fprintln(hash, "hiding", e.MaxObjects) // those beyond it have boxes, and no ids
 	}
 	if j.LookBack > 0 {
 		_, _ = fmt.Fprintln(hash, j.LookBack)

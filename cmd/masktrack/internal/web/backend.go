@@ -69,6 +69,7 @@ type Camera struct {
 	Error     string `json:"error"`  // why it is not running, if that is known
 	Worker    string `json:"worker"` // empty while it has none
 	WorkerURL string `json:"-"`      // that worker's Server.URL
+	Hiding    bool   `json:"-"`      // that worker has said that it runs the camera as a private one
 
 	Objects     []command.ObjectReport `json:"objects"`
 	InputRate   float64                `json:"input_rate"`

@@ -129,6 +129,8 @@ func (p *pictures) gather(ctx context.Context, wishes []wish, relay bool) []outc
 			wg.Go(func() { outcomes[i] = p.own(ctx, w) })
 		case c.Worker == "":
 			outcomes[i].err = errors.New("no worker has this camera")
+		case c.Private && !c.Hiding:
+			outcomes[i].err = errors.New("its worker has not made this camera private yet")
 		default:
 			known[w.Camera], elsewhere[c.WorkerURL] = c, append(elsewhere[c.WorkerURL], i)
 		}

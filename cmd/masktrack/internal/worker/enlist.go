@@ -22,7 +22,7 @@ type Listed struct {
 func Enlist(ctx context.Context, s *site.Site, list []Listed) error {
 	list = slices.Clone(list)
 	slices.SortStableFunc(list, func(a, b Listed) int { return min(len(b.Name), 1) - min(len(a.Name), 1) }) // given names go first
-	known := rollOf(s)
+	known, listed := rollOf(s), list
 	for len(list) > 0 {
 		switch err := known.enlist(ctx, s, list[0]); {
 		case err == nil:
@@ -36,6 +36,19 @@ func Enlist(ctx context.Context, s *site.Site, list []Listed) error {
 			}
 		default:
 			return fmt.Errorf("adding %s: %w", list[0].Address, err)
+		}
+	}
+	return known.checkTwins(listed)
+}
+
+// checkTwins refuses a list with a private camera that the site also has in the clear and unlisted, as after a change of its name.
+func (r roll) checkTwins(list []Listed) error {
+	for _, l := range list {
+		for _, c := range r.byName {
+			meant := slices.ContainsFunc(list, func(other Listed) bool { return other.Name == c.Name })
+			if l.Private && !c.Private && !meant && c.Address.Location() == l.Address.Location() {
+				return fmt.Errorf("%s is to be private, but camera %q shows it in the clear: list that one as private too, and then remove it", l.Address, c.Name)
+			}
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func (f front) Camera(name string) (web.Camera, error) {
 func describe(c site.CameraInfo) web.Camera {
 	d := web.Camera{
 		Name: c.Name, Address: c.Address.String(), Follow: c.Follow, Private: c.Private, State: web.State(c.State), Error: c.Error,
-		Objects: []command.ObjectReport{},
+		Objects: []command.ObjectReport{}, Hiding: c.Hiding,
 	}
 	if c.Worker != nil {
 		d.Worker, d.WorkerURL = c.Worker.Name, c.Worker.URL

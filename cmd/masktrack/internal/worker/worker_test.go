@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -153,4 +154,18 @@ func TestAnUploadWaitsForTheModel(t *testing.T) {
 	}
 	stop()
 	must(t, <-ended)
+}
+
+func TestAPrivateCameraMayHaveNoTwinInTheClear(t *testing.T) {
+	s := openSite(t)
+	a, err := site.ParseAddress("rtsp://u:p@cam.example/live")
+	must(t, err)
+	private := func(name string) Listed {
+		return Listed{Camera: site.Camera{Name: name, Address: a, Private: true}, HasPrivate: true}
+	}
+	must(t, Enlist(t.Context(), s, []Listed{{Camera: site.Camera{Address: a}}}))
+	if err := Enlist(t.Context(), s, []Listed{private("door")}); err == nil || !strings.Contains(err.Error(), `"cam.example" shows it`) {
+		t.Errorf("got %v", err)
+	}
+	must(t, Enlist(t.Context(), s, []Listed{private("door"), private("cam.example")}))
 }
