@@ -107,7 +107,7 @@ func TestRedactKeepsSoundAndTimesAndNothingElse(t *testing.T) {
 		{cliptest.FFmpeg(t, "old.avi", video+sound+"-c:a mp3"+tags), "h264 mp3"},
 		{cliptest.FFmpeg(t, "camera.mov", video+sound+"-c:a pcm_s16le -timecode 01:00:00:00"+tags), "h264 aac"},
 		{cliptest.FFmpeg(t, "doorbell.mkv", video+sound+"-c:a pcm_alaw -ar 8000"+tags), "h264 aac"},
-		{cliptest.FFmpeg(t, "microphones.mov", video+sound+"-c:a pcm_s24le -ar 96000 -af pan=4c|c0=c0|c1=c0|c2=c0|c3=c0"+tags), "h264 aac"},
+		{cliptest.FFmpeg(t, "microphones.mov", video+sound+"-c:a pcm_s24le -af pan=4c|c0=c0|c1=c0|c2=c0|c3=c0"+tags), "h264 aac"},
 		{cliptest.FFmpeg(t, "rich.mp4", video+sound+"-i INPUT -i INPUT -map 0 -map 1 -map 1 -map 2 -map_chapters 3 -c:s mov_text"+tags, words, chapters), "h264 aac aac"},
 	}
 	args := []string{"--follow=yeti", "--output=out"}

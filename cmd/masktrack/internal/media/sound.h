@@ -12,6 +12,7 @@ typedef struct
   GstPad *video;
   gulong held;                  /* the probe that keeps the video back: a muxer takes no track after its first buffer */
   gint tracks;
+  gboolean movie;               /* the source is an MP4 or a MOV, whose tracks state their length */
   guint64 blank_from, blank_to; /* bytes of the source that are read as zeros */
 } Dubbing;
 
@@ -79,13 +80,33 @@ sound_retime (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* In some runs qtdemux ends a MOV's LPCM of 96 kHz after one buffer, and says nothing. */
+static GstPadProbeReturn
+sound_check_end (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  SoundClock *clock = data;
+  g_autoptr (GstEvent) event = NULL;
+  g_autoptr (GstElement) branch = NULL;
+  const GstSegment *segment;
+
+  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) != GST_EVENT_EOS || !(event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0)))
+    return GST_PAD_PROBE_OK;
+  gst_event_parse_segment (event, &segment);
+  if (!GST_CLOCK_TIME_IS_VALID (segment->stop) || clock->end + GST_SECOND > segment->stop || 2 * clock->end > segment->start + segment->stop)
+    return GST_PAD_PROBE_OK;
+  branch = gst_pad_get_parent_element (pad);
+  GST_ELEMENT_ERROR (branch, STREAM, DEMUX, ("GStreamer has read less than half of a track: try again, or convert the sound"), (NULL));
+  return GST_PAD_PROBE_DROP;
+}
+
 /* Answers decodebin's autoplug-select, so that it decodes only the sound that must be. */
 static gint
-sound_select (GstElement *decodebin, GstPad *pad, GstCaps *caps, GstElementFactory *factory, gpointer unused)
+sound_select (GstElement *decodebin, GstPad *pad, GstCaps *caps, GstElementFactory *factory, Dubbing *d)
 {
   enum { TRY, EXPOSE };
   g_autoptr (GstCaps) fit = gst_caps_from_string (SOUND_AS_IT_IS);
 
+  d->movie |= sound_is (caps, "video/quicktime");
   if (!gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_DECODER))
     return TRY;
   return !sound_is (caps, "audio/") || gst_caps_can_intersect (caps, fit) ? EXPOSE : TRY;
@@ -152,9 +173,13 @@ sound_add_track (GstElement *decodebin, GstPad *pad, Dubbing *d)
   out = gst_element_get_static_pad (branch, "src");
   track = gst_element_request_pad_simple (d->mux, "audio_%u");
   gst_pad_add_probe (out, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, sound_strip, NULL, NULL);
-  if (sound_is (caps, "audio/x-raw"))
-    gst_pad_add_probe (in, GST_PAD_PROBE_TYPE_BUFFER, sound_retime,
-        g_memdup2 (&(SoundClock) { .stated = GST_CLOCK_TIME_NONE }, sizeof (SoundClock)), g_free);
+  if (sound_is (caps, "audio/x-raw")) {
+    SoundClock *clock = g_memdup2 (&(SoundClock) { .stated = GST_CLOCK_TIME_NONE }, sizeof (SoundClock));
+
+    gst_pad_add_probe (in, GST_PAD_PROBE_TYPE_BUFFER, sound_retime, clock, g_free);
+    if (d->movie)
+      gst_pad_add_probe (in, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, sound_check_end, clock, NULL);
+  }
   if (!track || gst_pad_link (out, track) != GST_PAD_LINK_OK || !gst_element_sync_state_with_parent (branch)
       || gst_pad_link (pad, in) != GST_PAD_LINK_OK)
     GST_ELEMENT_ERROR (decodebin, STREAM, FORMAT, ("an MP4 cannot take one of its tracks"), (NULL));
@@ -189,7 +214,7 @@ sound_attend (GstElement *pipeline, GstElement *source, GstElement *decodebin, G
   gst_pad_set_offset (out, start);
   g_object_set (track, "trak-timescale", 90000, NULL);  /* as masksink's; the sound's is its rate */
   gst_pad_add_probe (bytes, GST_PAD_PROBE_TYPE_BUFFER, sound_blank, d, NULL);
-  g_signal_connect (decodebin, "autoplug-select", G_CALLBACK (sound_select), NULL);
+  g_signal_connect (decodebin, "autoplug-select", G_CALLBACK (sound_select), d);
   g_signal_connect (decodebin, "unknown-type", G_CALLBACK (sound_unknown), NULL);
   g_signal_connect (decodebin, "pad-added", G_CALLBACK (sound_add_track), d);
   g_signal_connect (decodebin, "no-more-pads", G_CALLBACK (sound_begin), d);
