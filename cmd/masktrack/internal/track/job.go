@@ -45,7 +45,7 @@ func (j *job) do(ctx context.Context, memory int) (err error) {
 	if !j.Both {
 		memory = 0
 	}
-	j.Away = func(why string) { j.run.away(j, why) }
+	j.Away = func(why string) { j.away(j, why) }
 	if j.reel, err = j.Open(memory); err != nil {
 		return err
 	}
