@@ -12,7 +12,7 @@ import (
 	"masktrack/internal/mot"
 )
 
-// This long test measures a table of docs/detector.md. -artifacts keeps the result lines.
+// This long test measures a table of docs/performance.md. -artifacts keeps the result lines.
 func TestStreetPeopleAreFollowed(t *testing.T) {
 	const count = 300
 	enginetest.NeedLong(t)

@@ -27,7 +27,7 @@ func TestTheObjectIsHiddenAndThenClearOfTheWall(t *testing.T) {
 	}
 }
 
-// With scripts/test --long, this logs the table in docs/search.md.
+// With scripts/test --long, this logs the figures of docs/performance.md.
 func TestAnObjectIsFoundAgainAndNotSwapped(t *testing.T) {
 	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.RealModel(t), Device: "cpu", Search: "near", InputSize: 320})
 	must(t, err)

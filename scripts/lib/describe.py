@@ -22,12 +22,14 @@ INTRODUCTION = """\
 
 What `gst-inspect-1.0` says of each element. [Elements](elements.md) explains how they are used.
 
-A property that is set *before start* is read on the way from READY to PAUSED.
+A property that is set *before start* is read on the way from READY to PAUSED. What comes unchanged from GStreamer's
+base classes, such as a payloader's `mtu`, is left out.
 """
 
 TYPE_NAMES = {"gchararray": "string", "gboolean": "boolean", "gdouble": "number", "gfloat": "number"}
 WRITABLE = GObject.ParamFlags.WRITABLE
 NO_LIMIT = 2**31 - 1  # and above
+ANY_SIZE = rf", \w+=\(\w+\)\[ (1|0/1), {NO_LIMIT}(/1)? \]"  # a width, height or rate that is left open
 
 
 def prose(text: str) -> str:
@@ -88,30 +90,33 @@ def meaning(spec: GObject.ParamSpec) -> str:
     return "<br>".join([prose(spec.blurb), *(f"`{c.value_nick}`: {prose(c.value_name)}" for c in choices(spec))])
 
 
-def properties(
-    heading: str, gtype: GObject.GType, base: GObject.GType, fresh: Gst.Element | None = None
-) -> Iterator[str]:
-    """Leaves out those that every element, or every pad, has."""
-    specs = sorted((s for s in GObject.list_properties(gtype) if not base.is_a(s.owner_type)), key=lambda s: s.name)
+def properties(heading: str, gtype: GObject.GType, fresh: Gst.Element | None = None) -> Iterator[str]:
+    """Leaves out those of GStreamer's base classes, unless the element gives one another default."""
+    specs = [s for s in GObject.list_properties(gtype) if s.owner_type == gtype or overridden(s, fresh)]
+    specs.sort(key=lambda s: s.name)
     rows = ([f"`{s.name}`", values(s), default(s, fresh), when(s), meaning(s)] for s in specs)
     yield from table([heading, "Values", "Default", "Set", "Meaning"], rows)
 
 
+def overridden(spec: GObject.ParamSpec, fresh: Gst.Element | None) -> bool:
+    return spec.owner_type != Gst.Object.__gtype__ and default(spec, fresh) != default(spec, None)
+
+
 def signals(gtype: GObject.GType) -> Iterator[list[str]]:
-    while gtype != Gst.Element.__gtype__:
-        for name in sorted(GObject.signal_list_names(gtype)):
-            signal = GObject.signal_query(name, gtype)
-            kind = "action" if signal.signal_flags & GObject.SignalFlags.ACTION else "notification"
-            result = "" if signal.return_type == GObject.TYPE_NONE else type_name(signal.return_type)
-            yield [f"`{name}`", kind, ", ".join(map(type_name, signal.param_types)), result]
-        gtype = gtype.parent
+    for name in sorted(GObject.signal_list_names(gtype)):
+        signal = GObject.signal_query(name, gtype)
+        kind = "action" if signal.signal_flags & GObject.SignalFlags.ACTION else "notification"
+        result = "" if signal.return_type == GObject.TYPE_NONE else type_name(signal.return_type)
+        yield [f"`{name}`", kind, ", ".join(map(type_name, signal.param_types)), result]
 
 
 def caps(templates: list[Gst.PadTemplate]) -> str:
     """Gives each set of caps once, under the names of the pads that have it."""
     pads: dict[str, list[str]] = {}
     for template in templates:
-        pads.setdefault(template.get_caps().to_string(), []).append(template.name_template)
+        text = re.sub(ANY_SIZE, "", template.get_caps().to_string())
+        pad = f"{template.name_template} ({template.direction.value_nick}, {template.presence.value_nick})"
+        pads.setdefault(text, []).append(pad)
     wrapper = textwrap.TextWrapper(116, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
     lines = []
     for text, names in pads.items():
@@ -126,13 +131,11 @@ def describe(factory: Gst.ElementFactory) -> Iterator[str]:
     templates = element.get_pad_template_list()
     yield f"## {factory.get_name()}"
     yield f"{prose(factory.get_metadata('description'))}. Its class is `{factory.get_metadata('klass')}`."
-    pads = ([f"`{t.name_template}`", t.direction.value_nick, t.presence.value_nick] for t in templates)
-    yield from table(["Pad", "Direction", "Presence"], pads)
     yield caps(templates)
-    yield from properties("Property", factory.get_element_type(), Gst.Element.__gtype__, element)
+    yield from properties("Property", factory.get_element_type(), element)
     for template in templates:
-        if template.props.gtype != GObject.TYPE_NONE:
-            yield from properties(f"Property of `{template.name_template}`", template.props.gtype, Gst.Pad.__gtype__)
+        if template.props.gtype not in (GObject.TYPE_NONE, Gst.Pad.__gtype__):
+            yield from properties(f"Property of `{template.name_template}`", template.props.gtype)
     yield from table(["Signal", "Kind", "Arguments", "Returns"], signals(factory.get_element_type()))
 
 
@@ -142,9 +145,8 @@ def main(library: str) -> None:
     plugin = Gst.Plugin.load_file(library)
     features = Gst.Registry.get().get_feature_list_by_plugin(plugin.get_name())
     factories = sorted((f for f in features if isinstance(f, Gst.ElementFactory)), key=lambda f: f.get_name())
-    index = ([f"[`{f.get_name()}`](#{f.get_name()})", prose(f.get_metadata("long-name"))] for f in factories)
     print(INTRODUCTION)
-    print(*table(["Element", "Name"], index), *(part for f in factories for part in describe(f)), sep="\n\n")
+    print(*(part for f in factories for part in describe(f)), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import (
 	"masktrack/engine/internal/ort"
 )
 
-// DETR's confidences. docs/detector.md has the measurements behind them.
+// DETR's confidences. docs/performance.md has the measurements behind them.
 const (
 	detrSure  = 0.94
 	detrFaint = 0.3

@@ -15,7 +15,7 @@ import (
 	"masktrack/engine/internal/owlvit"
 )
 
-// The bounds of OWL-ViT's default confidence. docs/detector.md has the measurements behind them.
+// The bounds of OWL-ViT's default confidence. docs/performance.md has the measurements behind them.
 const (
 	neverBelow  = 0.1
 	alwaysAbove = 0.25

@@ -15,7 +15,7 @@ import (
 	"masktrack/internal/mot"
 )
 
-// These tests measure the tables of docs/detector.md.
+// These tests measure the tables of docs/performance.md.
 
 // A scene is a frame and its labels, of which only people who are at least half visible must be found.
 type scene struct {
