@@ -130,7 +130,7 @@ func (c *Camera) rename(name, to string) (*object, error) {
 	case other != nil && other != o:
 		return nil, fmt.Errorf("camera %q already has an object named %q", c.name, to)
 	}
-	o.name = to
+	o.name, o.tie.Followed = to, false // whoever names it wants it kept
 	return o, nil
 }
 

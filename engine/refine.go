@@ -55,8 +55,12 @@ func (o *object) promptsOn(frame int64) seed {
 // add appends a correction, and leaves alone what a copy of the seed shares with it.
 func (s *seed) add(p command.Prompt) error {
 	corrections := append(slices.Clone(s.corrections), p)
-	if len(corrections) > maxPasses {
-		corrections = slices.Replace(corrections, 0, 2, merge(corrections[0], corrections[1]))
+	for i := 0; len(corrections) > maxPasses; i++ {
+		if i == maxPasses {
+			return fmt.Errorf("an object with parts takes at most %d corrections on one frame: correct it on another", maxPasses)
+		} else if corrections[i].Part == "" && corrections[i+1].Part == "" {
+			corrections = slices.Replace(corrections, i, i+2, merge(corrections[i], corrections[i+1]))
+		}
 	}
 	added := seed{Prompt: s.Prompt, corrections: corrections}
 	if len(added.all().Points) > command.MaxPoints {
@@ -66,11 +70,13 @@ func (s *seed) add(p command.Prompt) error {
 	return nil
 }
 
-// all is the seed's last box and all its clicks.
+// all is the last box round the whole object, and all its clicks.
 func (s *seed) all() command.Prompt {
 	p := s.Prompt
 	for _, c := range s.corrections {
-		p = merge(p, c)
+		if c.Part == "" {
+			p = merge(p, c)
+		}
 	}
 	return p
 }

@@ -61,6 +61,7 @@ func TestRefusedCorrections(t *testing.T) {
 		{late(frame(t, 0, 1, refineAt("", 5, 5, 0))), "has no object to refine on frame 1"},
 		{frame(t, 0, 4, clicks, refineAt("a", 5, 5, 1)), "at most 256 clicks on one frame"},
 		{late(frame(t, 0, 4, refineAt("a", 5, 5, 1))), "at most 256 clicks on one frame"},
+		{frame(t, 0, 5, slices.Repeat([]string{`{"op":"refine","name":"a","box":[1,1,9,9],"part":"add"}`}, maxPasses+1)...), "at most 8 corrections on one frame"},
 	} {
 		if got := story(track(t, c, step.frame)); !strings.Contains(got, step.want) || strings.Count(got, "refused") != 1 {
 			t.Errorf("got %s, want one refusal that says %s", got, step.want)

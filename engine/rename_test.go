@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"masktrack/engine/command"
 )
@@ -31,5 +32,20 @@ func TestARenamedObjectKeepsItsIDAndItsMasks(t *testing.T) {
 	objects := track(t, plain, frame(t, 0, 1)).Frame.Objects
 	if objects[0].Name = "c"; !reflect.DeepEqual(r.Frame.Objects, objects) {
 		t.Errorf("got  %+v\nwant %+v", r.Frame.Objects, objects)
+	}
+}
+
+func TestAFollowedObjectIsKeptOnceItHasBeenNamed(t *testing.T) {
+	c := start(t, Config{}, nil).NewCamera("door")
+	seed := `{"op":"seed","name":%q,"class":"van","followed":true,"box":[8,8,40,30]}`
+	track(t, c, frame(t, 0, 0, fmt.Sprintf(seed, "van-1"), fmt.Sprintf(seed, "van-2")))
+	r := track(t, c, frame(t, 0, 1, `{"op":"rename","name":"van-2","to":"ours"}`))
+	for n := range int64(3) { // follow now looks for something else
+		f := frame(t, 0, 2+n)
+		f.Elapsed, f.Looks = time.Duration(1+n)*DefaultHold, []Look{{}}
+		r = track(t, c, f)
+	}
+	if objects := r.Frame.Objects; len(objects) != 1 || objects[0].Name != "ours" {
+		t.Errorf("got %s, want the named one alone", story(r))
 	}
 }

@@ -47,7 +47,7 @@ func (s *seed) bounds() (box image.Rectangle) {
 		box = s.Mask.Box
 	}
 	all := s.all()
-	for _, b := range []*[4]float64{s.Box, all.Box} {
+	for _, b := range append(s.added(), s.Box, all.Box) {
 		if b != nil {
 			box = box.Union(image.Rect(int(b[0]), int(b[1]), int(math.Ceil(b[2])), int(math.Ceil(b[3]))))
 		}
@@ -60,7 +60,17 @@ func (s *seed) bounds() (box image.Rectangle) {
 	return box
 }
 
-func (s *seed) onlyClicks() bool { return s.Mask == nil && s.all().Box == nil }
+// added is the boxes of the parts that are added.
+func (s *seed) added() (boxes []*[4]float64) {
+	for _, c := range s.corrections {
+		if c.Part == command.Add {
+			boxes = append(boxes, c.Box)
+		}
+	}
+	return boxes
+}
+
+func (s *seed) onlyClicks() bool { return s.Mask == nil && s.all().Box == nil && s.added() == nil }
 
 // in takes the seed to a view's pixels.
 func (s *seed) in(v search.View) runner.Prompt {
@@ -70,8 +80,13 @@ func (s *seed) in(v search.View) runner.Prompt {
 	}
 	sum := s.Prompt
 	for _, c := range s.corrections {
-		sum = merge(sum, c)
-		p.Corrections = append(p.Corrections, pointsIn(v, sum))
+		if c.Part == "" {
+			sum = merge(sum, c)
+			c = sum
+		} else {
+			sum = command.Prompt{} // what was said before would undo it
+		}
+		p.Corrections = append(p.Corrections, runner.Correction{Points: pointsIn(v, c), Add: c.Part == command.Add, Cut: c.Part == command.Cut})
 	}
 	return p
 }

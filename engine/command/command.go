@@ -45,6 +45,8 @@ type Command struct {
 	Mask       *mask.RLE
 	Normalized bool // Box and Points run from 0 to 1, not in pixels
 
+	Part Part // of a Refine with a name and a box alone
+
 	To string // a Rename's new name
 
 	// A Seed may have these.
@@ -99,6 +101,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		Name       string       `json:"name,omitempty"`
 		To         string       `json:"to,omitempty"`
 		Box        *[4]float64  `json:"box,omitempty"`
+		Part       Part         `json:"part,omitempty"`
 		Points     [][2]float64 `json:"points,omitempty"`
 		Labels     []int        `json:"labels,omitempty"`
 		Mask       *mask.RLE    `json:"mask,omitempty"`
@@ -114,7 +117,7 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		PTS     *time.Duration  `json:"pts,omitempty"`
 		Request json.RawMessage `json:"request,omitempty"`
 	}{
-		Op: c.Op, Camera: c.Camera, Name: c.Name, To: c.To, Box: c.Box, Mask: c.Mask, EverythingOptions: c.Options, Track: c.Track,
+		Op: c.Op, Camera: c.Camera, Name: c.Name, To: c.To, Box: c.Box, Part: c.Part, Mask: c.Mask, EverythingOptions: c.Options, Track: c.Track,
 		ID: c.ID, Class: c.Class, Followed: c.Followed, Text: c.Text, Confidence: c.Confidence,
 		Frame: c.Frame, PTS: c.PTS, Request: c.Request,
 	}

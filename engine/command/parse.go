@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	knownFields = slices.Concat([]string{"op", "camera", "name", "request", "box", "points", "labels", "mask", "units", "frame", "pts", "to"},
+	knownFields = slices.Concat([]string{"op", "camera", "name", "request", "box", "points", "labels", "mask", "units", "frame", "pts", "to", "part"},
 		findFields, everythingFields)
 
 	errLineTooLong = fmt.Errorf("the line is longer than the limit of %d bytes", MaxLineBytes)
@@ -38,7 +38,7 @@ func Parse(line []byte) (Command, error) {
 	}
 	c := known
 	err := cmp.Or(c.parseOp(found), checkFieldNames(found), c.parsePrompt(found), c.parseFind(found), c.parseEverything(found),
-		c.parseRename(found), c.parseMoment(found))
+		c.parseRename(found), c.parsePart(found), c.parseMoment(found))
 	if err != nil {
 		return known, err
 	}

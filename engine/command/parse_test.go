@@ -39,6 +39,7 @@ var goodLines = map[string]Command{
 	},
 	`{"op":"refine","name":"dog","points":[[3,4]],"labels":[0]}`: {Op: Refine, Name: "dog", Points: []Point{{3, 4, true}}},
 	`{"op":"refine","box":[1,2,3,4],"points":[[3,4]]}`:           {Op: Refine, Box: &[4]float64{1, 2, 3, 4}, Points: []Point{{3, 4, false}}},
+	`{"op":"refine","name":"dog","box":[1,2,3,4],"part":"cut"}`:  {Op: Refine, Name: "dog", Box: &[4]float64{1, 2, 3, 4}, Part: Cut},
 	`{"op":"everything","track":3,"quality":null}`:               {Op: Everything, Track: 3},
 	`{"op":"everything","grid":8.0,"quality":0,"stability":1,"stability_offset":0.5,"nms":0,"min_area":9,"limit":5}`: {
 		Op: Everything, Options: EverythingOptions{8, new(0.0), new(1.0), new(0.5), new(0.0), 9, 5},
@@ -88,6 +89,10 @@ var badLines = []struct{ line, want string }{
 	{`{"op":"refine","name":"dog"}`, "refine needs a box or points"},
 	{`{"op":"refine","mask":{"size":[2,3],"counts":[1,5]}}`, "refine takes no mask"},
 	{`{"op":"refine","box":[5,2,5,4]}`, "box [5,2,5,4] is empty"},
+	{`{"op":"refine","name":"a","box":[1,2,3,4],"part":1}`, `part is 1, but must be "add" or "cut"`},
+	{`{"op":"refine","name":"a","box":[1,2,3,4],"part":"remove"}`, `part is "remove", but must be "add" or "cut"`},
+	{`{"op":"refine","box":[1,2,3,4],"part":"add"}`, "a part needs its object's name and a box"},
+	{`{"op":"seed","box":[1,2,3,4],"part":"add"}`, "seed takes no part"},
 	{`{"op":"find","text":7}`, `text is 7, but must be a string`},
 	{`{"op":"find","text":"a","confidence":1.5}`, `confidence is 1.5, but must be from 0 to 1`},
 	{`{"op":"find","text":"a","box":[1,2,3,4]}`, `find takes no name, box, points or mask`},

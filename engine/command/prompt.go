@@ -9,6 +9,7 @@ import (
 // A Prompt is what a Seed or a Refine shows the model, in the pixels of one frame and wholly inside it.
 type Prompt struct {
 	Box    *[4]float64 // left < right, top < bottom
+	Part   Part        // if the Box is not round all of the object
 	Points []Point
 	Mask   *mask.Mask // comes alone
 }
@@ -38,7 +39,7 @@ func (c Command) Prompt(width, height int) (Prompt, error) {
 	if err != nil {
 		return Prompt{}, err
 	}
-	return Prompt{Box: box, Points: points}, nil
+	return Prompt{Box: box, Part: c.Part, Points: points}, nil
 }
 
 func (c Command) fitBox(width, height float64) (*[4]float64, error) {

@@ -20,7 +20,7 @@ var errTooManyPoints = fmt.Errorf("points has more than the limit of %d", MaxPoi
 // Validate checks all that can be known without the frame's size. Parse, ParseSeeds and Prompt call it.
 func (c Command) Validate() error {
 	err := cmp.Or(checkOp(c.Op), checkName("camera", c.Camera), checkName("name", c.Name), checkRequest(c.Request),
-		c.checkMoment(), c.checkFind(), c.checkRename(), c.checkEverything())
+		c.checkMoment(), c.checkFind(), c.checkRename(), c.checkPart(), c.checkEverything())
 	if err != nil || c.Op == Everything || c.Op == Find || c.Op == Reserve || c.Op == Rename {
 		return err
 	}

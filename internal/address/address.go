@@ -2,6 +2,7 @@
 package address
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -191,6 +192,18 @@ func (a Address) Logins() []Login {
 		return []Login{plain, typed}
 	}
 	return []Login{typed}
+}
+
+// WithLogin returns a camera's address with another user or password, which are taken as they are. Where one is empty,
+// the address keeps its own.
+func (a Address) WithLogin(l Login) (Address, error) {
+	if l == (Login{}) {
+		return a, nil
+	}
+	p := a.parts()
+	escaped := func(text string) string { return url.User(text).String() }
+	login := cmp.Or(escaped(l.User), p.login.User) + ":" + cmp.Or(escaped(l.Password), p.login.Password)
+	return ParseCamera(p.scheme + "://" + login + "@" + p.host + p.port + p.path)
 }
 
 // Equal reports whether the two are the same, passwords included.

@@ -145,3 +145,20 @@ func TestAMistypedOrUnclearAddressIsRefusedWithoutItsPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestWithLogin(t *testing.T) {
+	for _, c := range []struct {
+		text      string
+		given, is Login
+	}{
+		{"rtsp://host/a?b=1", Login{"me@home", "p@:/?#%40 ä"}, Login{"me@home", "p@:/?#%40 ä"}},
+		{"rtsp://admin@host/a?b=1", Login{"", "new"}, Login{"admin", "new"}},
+		{"rtsp://admin:o%2Fld@host/a?b=1", Login{"me", ""}, Login{"me", "o/ld"}},
+		{"rtsp://host/a?b=1", Login{}, Login{}},
+	} {
+		a, _ := ParseCamera(c.text)
+		if a, err := a.WithLogin(c.given); err != nil || a.Logins()[0] != c.is || a.Location() != "rtsp://host/a?b=1" {
+			t.Errorf("%s with %v: got %q, %v", c.text, c.given, a.Reveal(), err)
+		}
+	}
+}

@@ -19,13 +19,47 @@ const (
 )
 
 // correct applies each correction to what was found before it.
-func (l *lane) correct(t Target, corrections [][]sam2.Point, tracked bool) error {
-	for _, points := range corrections {
-		if err := l.insist(t, points, tracked); err != nil {
+func (l *lane) correct(t Target, corrections []Correction, tracked bool) (err error) {
+	for _, c := range corrections {
+		if c.Add || c.Cut {
+			err, tracked = l.amend(t, c), false // the bank's features would bring the old outline back
+		} else {
+			err = l.insist(t, c.Points, tracked)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// amend adds what a box would select alone, or cuts all that is in it. The model reads any box as round the whole object,
+// so it cannot be asked for either.
+func (l *lane) amend(t Target, c Correction) error {
+	logits := slices.Clone(t.Logits)
+	if c.Cut {
+		from, to, width := c.Points[0], c.Points[1], t.In.Size().X/4
+		for i := range logits {
+			if x, y := float64(i%width*4+2), float64(i/width*4+2); from.X <= x && x < to.X && from.Y <= y && y < to.Y {
+				logits[i] = -sure
+			}
+		}
+		return l.adopt(t, nil, logits)
+	}
+	if err := l.decode(t, question{points: c.Points}); err != nil {
+		return err
+	}
+	for i, part := range t.Logits {
+		logits[i] = max(logits[i], part)
+	}
+	return l.adopt(t, nil, logits)
+}
+
+// adopt gives the object logits that have been edited, with a pointer and a score that go with them.
+func (l *lane) adopt(t Target, points []sam2.Point, logits []float32) error {
+	err := l.decodeWithoutBank(t, points, logits)
+	copy(t.Logits, logits)
+	return err
 }
 
 func (l *lane) insist(t Target, points []sam2.Point, tracked bool) error {
@@ -46,9 +80,7 @@ func (l *lane) insist(t Target, points []sam2.Point, tracked bool) error {
 	if err := l.edit(t, clicks, logits); err != nil {
 		return err
 	}
-	err := l.decodeWithoutBank(t, points, logits) // for a pointer and a score that go with the mask
-	copy(t.Logits, logits)
-	return err
+	return l.adopt(t, points, logits)
 }
 
 // decodeWithoutBank lets the box round the previous mask say which object is meant, unless the points have their own.

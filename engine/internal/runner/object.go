@@ -71,6 +71,12 @@ type Target struct {
 type Prompt struct {
 	Points []sam2.Point
 	Drawn  *mask.Mask
-	// Corrections are decoded in turn, each with the mask that came before it. Each repeats the points that still hold.
-	Corrections [][]sam2.Point
+	// Corrections are applied in turn, each to the mask that came before it.
+	Corrections []Correction
+}
+
+// A Correction is all the points that still hold, or else the two corners of a part to add or to cut.
+type Correction struct {
+	Points   []sam2.Point
+	Add, Cut bool
 }

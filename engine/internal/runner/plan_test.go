@@ -84,7 +84,7 @@ func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Objec
 				for _, target := range tracked {
 					if (n+target.Slot)%5 == 0 {
 						disc := discMask(size, n+2*(r.Objects-1-target.Slot))
-						must(t, r.Refine(target, [][]sam2.Point{boxPrompt(disc.Box).Points}))
+						must(t, r.Refine(target, []Correction{{Points: boxPrompt(disc.Box).Points}}))
 					}
 					target.Keep()
 					found = append(found, Object{View: target.View, Logits: slices.Clone(target.Logits), Quality: target.Quality, Presence: target.Presence})

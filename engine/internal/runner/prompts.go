@@ -31,7 +31,7 @@ func (r *Runner) Seed(t Target, p Prompt) error {
 
 // Refine tracks a seeded object, corrects what it finds, and makes a memory of the result for it to Keep. If the bank
 // already holds something of this frame, that is forgotten first.
-func (r *Runner) Refine(t Target, corrections [][]sam2.Point) error {
+func (r *Runner) Refine(t Target, corrections []Correction) error {
 	l := r.lanes[t.In.Lane]
 	t.bank.Forget(t.Frame)
 	if err := r.start(func(s *Step) { l.find(s, []Target{t}) }).Wait(); err != nil {
@@ -111,9 +111,10 @@ func paint(s *Step, t Target, m *mask.Mask) {
 	raster.Paint(input[byte](s, sam2.Drawn, size.X*size.Y), size.X, m)
 }
 
+const sure = 10 // the logit that SAM 2 gives a drawn mask
+
 // logitsOf writes the logits that SAM 2 takes a drawn mask for.
 func logitsOf(drawn *mask.Mask, size image.Point, logits []float32) {
-	const sure = 10
 	cells := make([]byte, len(logits))
 	raster.Paint(cells, size.X/4, raster.Stretch(drawn, image.Rectangle{Max: size}, size.Div(4)))
 	for i, on := range cells {

@@ -87,6 +87,7 @@ func (s *Site) AddCamera(ctx context.Context, c Camera) error {
 	}
 	_, err := s.site.Create(ctx, cameraPrefix+keyOf(c.Name), encode(recordOf(c, rand.Text())))
 	if errors.Is(err, jetstream.ErrKeyExists) {
+		_ = s.refresh(ctx) // so that the caller can see which
 		return fmt.Errorf("%w named %q", ErrExists, c.Name)
 	}
 	return s.wrote(ctx, err)

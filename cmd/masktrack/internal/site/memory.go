@@ -41,7 +41,7 @@ type remembered struct {
 // A note is what an event said of an object, for frames that arrive on either side of it.
 type note struct {
 	dropped bool
-	started bool   // by a command, and so not by follow
+	started bool   // or named by a command, and so not for follow to let go
 	name    string // that it was renamed to
 	at      time.Time
 }
@@ -126,10 +126,10 @@ func (m *memory) obeyed(c command.Command, reply command.Event) (dropped bool) {
 	case c.Op == command.Reserve:
 		m.use(c.ID)
 	case c.Op == command.Rename:
-		m.note(reply.ID, note{started: m.notes[reply.ID].started, name: c.To})
+		m.note(reply.ID, note{started: true, name: c.To})
 		m.forget(func(r *remembered) bool { return r.Name == c.To && r.ID != reply.ID })
 		if r := m.objects[reply.ID]; r != nil {
-			r.Name = c.To
+			r.Name, r.Followed = c.To, false
 			m.changeRoster()
 		}
 	case c.Op == command.Seed:

@@ -204,6 +204,10 @@ func TestOnlyGoodMasksOfLiveObjectsAreRemembered(t *testing.T) {
 	if got := m.saved().Objects; len(got) != 3 || got[0].ID != 3 || got[2].ID != 5 {
 		t.Errorf("after a drop, and a seed with a dropped id: %s", encode(got))
 	}
+	m.obeyed(command.Command{Op: command.Rename, To: "ours"}, command.Event{OK: true, ID: 3})
+	if got := m.saved().Objects[0]; got.Name != "ours" || got.Followed {
+		t.Errorf("a followed object that has been named would be let go after a restart: %s", encode(got))
+	}
 }
 
 // On a busy machine results are late or stale, and a camera may stop right after a click.

@@ -105,6 +105,8 @@ func (s *sitting) carryOut(ctx context.Context, c command.Command) error {
 		return fmt.Errorf("on a still picture, %s needs the name of an object that has been seeded", c.Op)
 	case c.Op == command.Refine && (known.answer != nil || known.prompt.Mask != nil):
 		return errors.New("on a still picture, only an object that began as a box or clicks can be refined")
+	case c.Part != "":
+		return errors.New("on a still picture, a part is added or cut by a click, and not by a box")
 	}
 	prompt, err := c.Prompt(s.width, s.height)
 	if err != nil {

@@ -25,6 +25,7 @@ type Site interface {
 	// Camera returns one of them, or ErrNotFound. It is called for each picture, so its cost must not grow with the site.
 	Camera(name string) (Camera, error)
 	// AddCamera checks that the address is a camera stream and that a URL can hold the name, or chooses one if there is none.
+	// An address that the site has already needs a name.
 	AddCamera(ctx context.Context, c NewCamera) (Camera, error)
 	RemoveCamera(ctx context.Context, name string) error
 	// Follow stores the phrases that a camera looks for all the time. Empty text ends that.
@@ -57,6 +58,10 @@ type NewCamera struct {
 	Address string `json:"address"` // may hold a password
 	Follow  string `json:"follow"`
 	Private bool   `json:"private"`
+
+	// These are for an address that holds no password. A user in the address comes first.
+	User     string `json:"user"`
+	Password string `json:"password"`
 }
 
 // A Camera is what anyone who may use the API may know of one.

@@ -1,12 +1,15 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/cmd/masktrack/internal/web"
 	"masktrack/engine/command"
+	"masktrack/internal/address"
 )
 
 // Front presents a site to package web.
@@ -42,20 +45,34 @@ func describe(c site.CameraInfo) web.Camera {
 }
 
 func (f front) AddCamera(ctx context.Context, n web.NewCamera) (web.Camera, error) {
-	address, err := site.ParseAddress(n.Address)
+	a, err := addressOf(n)
 	if err != nil {
 		return web.Camera{}, classify(err)
 	}
-	for known := rollOf(f.site); ; {
-		c := known.named(site.Camera{Name: n.Name, Address: address, Private: n.Private, Settings: site.Settings{Follow: n.Follow}})
+	for { // until no other request has just chosen the same name
+		known := rollOf(f.site)
+		if twin, ok := known.byLocation[a.Location()]; ok && n.Name == "" {
+			return web.Camera{}, classify(fmt.Errorf("%w at that address, named %q; to add it again, give it a name", site.ErrExists, twin.Name))
+		}
+		c := known.named(site.Camera{Name: n.Name, Address: a, Private: n.Private, Settings: site.Settings{Follow: n.Follow}})
 		if err := f.site.AddCamera(ctx, c); n.Name != "" || !errors.Is(err, site.ErrExists) {
 			if err == nil && c.Private { // a camera of that name that has just been removed may still be running
 				err = f.site.AwaitHiding(ctx, c.Name)
 			}
 			return describe(site.CameraInfo{Camera: c, Status: site.Status{State: site.Unassigned}}), classify(err)
 		}
-		known.note(c) // another request has just chosen that name
 	}
+}
+
+// addressOf fills in the login that a new camera's address lacks.
+func addressOf(n web.NewCamera) (address.Address, error) {
+	a, err := site.ParseAddress(n.Address)
+	if own := a.Logins()[0]; err == nil && own.Password == "" {
+		if a, err = a.WithLogin(address.Login{User: cmp.Or(own.User, n.User), Password: n.Password}); err != nil {
+			err = fmt.Errorf("%w address: %w", site.ErrInvalid, err)
+		}
+	}
+	return a, err
 }
 
 func (f front) RemoveCamera(ctx context.Context, name string) error {

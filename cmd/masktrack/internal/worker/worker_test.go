@@ -105,6 +105,33 @@ func TestARecordersChannelsCanBeAddedAtOnceWithNoNames(t *testing.T) {
 	}
 }
 
+func TestAnAddressIsAddedOnceUnlessItIsNamed(t *testing.T) {
+	s := openSite(t)
+	var requests sync.WaitGroup
+	for user := range 4 {
+		requests.Go(func() {
+			_, err := Front(s).AddCamera(t.Context(), web.NewCamera{Address: fmt.Sprintf("rtsp://%d@cam.example/live", user)})
+			if err != nil && !(errors.Is(err, web.ErrExists) && strings.Contains(err.Error(), `at that address, named "cam.example"`)) {
+				t.Error(err)
+			}
+		})
+	}
+	requests.Wait()
+	_, err := Front(s).AddCamera(t.Context(), web.NewCamera{Name: "again", Address: "rtsp://cam.example/live"})
+	if cameras := s.Cameras(); err != nil || len(cameras) != 2 {
+		t.Errorf("the cameras are %v: %v", cameras, err)
+	}
+}
+
+func TestALoginFillsInWhatTheAddressLacks(t *testing.T) {
+	for login, want := range map[string]string{"": "me:p%40ss@", "admin@": "admin:p%40ss@", "admin:@": "admin:p%40ss@", "admin:own@": "admin:own@"} {
+		a, err := addressOf(web.NewCamera{Address: "rtsp://" + login + "cam.example/live", User: "me", Password: "p@ss"})
+		if err != nil || a.Reveal() != "rtsp://"+want+"cam.example/live" {
+			t.Errorf("%q: got %q, %v", login, a.Reveal(), err)
+		}
+	}
+}
+
 func TestAViewerThatIsStuckHoldsUpNoFrame(t *testing.T) {
 	var s screen
 	defer s.close()
