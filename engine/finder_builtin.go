@@ -15,6 +15,14 @@ const DefaultDetector = hub.OWLViT
 // Detectors lists the names of the built-in finder's models, which Pull takes too.
 func Detectors() []string { return hub.Detectors() }
 
+// DetectorFor names the model with which the plain built-in finder answers a phrase.
+func DetectorFor(phrase string) string {
+	if detect.InCOCO(phrase) {
+		return hub.DETR
+	}
+	return DefaultDetector
+}
+
 // openDetector opens a finder that runs in this process.
 func openDetector(ctx context.Context, n finderName, f FinderConfig) (*detect.Detector, error) {
 	c, err := Config{Device: f.Device, Threads: f.Threads}.complete()

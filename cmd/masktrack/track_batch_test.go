@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -168,13 +169,29 @@ func TestTrackSkipsOnlyWhatIsFinishedAndUnchanged(t *testing.T) {
 func TestTrackKnowsWhatAnEarlierReleaseHasFinished(t *testing.T) {
 	d := deskWith(t, engine.DefaultModel)
 	must(t, os.Chtimes(cliptest.Write(t, "walk/0.jpg", make([]byte, 72185)), time.Time{}, time.Unix(1700000000, 0)))
-	for sum, options := range map[string][]string{
-		"e5a4e59e4890e09ca4d2442ca8b140ec50e44364376848d9dbd9871bc2446eae": {"--seeds=a:10,10,90,90", "--fill-holes=9"},
-		"d7ef1c9857434fe186521054461c5b7e7b03d9e3c6c238a77b759bbbfb7af414": {"--follow=swan"},
+	const seeded, swan, person = "e5a4e59e4890e09ca4d2442ca8b140ec50e44364376848d9dbd9871bc2446eae",
+		"d7ef1c9857434fe186521054461c5b7e7b03d9e3c6c238a77b759bbbfb7af414", "a1ef420135c4e62f0faad416dcd0b2bbbe4ed1e0e1c1d58155e7a739721e5707"
+	for options, c := range map[string]struct {
+		sum      string
+		finished bool
+	}{
+		"--seeds=a:10,10,90,90 --fill-holes=9":                          {seeded, true},
+		"--follow=swan":                                                 {swan, true},
+		"--follow=swan --finder-tiles=1":                                {swan, true},
+		"--follow=swan --finder-tiles=2":                                {swan, false},
+		"--follow=person --finder=builtin:owlvit-base --finder-tiles=1": {person, true},
+		"--follow=person":                                               {person, false}, // OWL-ViT found those, and DETR would now
+		"--follow=person --finder-tiles=1":                              {person, false},
 	} {
 		cliptest.Write(t, "tracks/walk.jsonl", nil)
-		cliptest.Write(t, "tracks/.masktrack/walk.json", fmt.Appendf(nil, `{"input":"\"../walk\"","files":{"walk.jsonl":%q}}`, sum))
-		d.track(0, "1 already done", append(options, "walk", "--input-size=256")...)
+		cliptest.Write(t, "tracks/.masktrack/walk.json", fmt.Appendf(nil, `{"input":"\"../walk\"","files":{"walk.jsonl":%q}}`, c.sum))
+		stopped, stop := context.WithCancel(t.Context())
+		stop() // so that no model is loaded
+		var out strings.Builder
+		run(stopped, d.args(append(strings.Fields(options), "walk", "--input-size=256")), console{&out, &out})
+		if want := map[bool]string{true: "1 already done", false: "1 left for the next run"}[c.finished]; !strings.Contains(out.String(), want) {
+			t.Errorf("%s: want %s in:\n%s", options, want, &out)
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func Builtin(ctx context.Context, name string, files hub.Options, o Options) (*D
 	published := func(name string, load func(context.Context, string) (model, error)) *source {
 		return &source{
 			load:  load,
-			knows: func(phrase string) bool { return len(classesOf(phrase, coco)) > 0 },
+			knows: InCOCO,
 			fetch: func(ctx context.Context) (string, error) {
 				m, err := hub.ResolveDetector(ctx, name, files)
 				return m.Dir, err
@@ -55,6 +55,9 @@ func Builtin(ctx context.Context, name string, files hub.Options, o Options) (*D
 	}
 	return d, nil
 }
+
+// InCOCO reports whether a phrase means one of the classes that DETR knows.
+func InCOCO(phrase string) bool { return len(classesOf(phrase, coco)) > 0 }
 
 // File is a Detector with a user's network.
 func File(ctx context.Context, path string, o Options) (*Detector, error) {

@@ -23,6 +23,7 @@ type job struct {
 	formats     []export.Format
 	slots       int // how many of the engine's objects it may use
 	fingerprint string
+	formerly    string // the fingerprint that release 0.1 gave the same work
 
 	scratch string // a folder that lasts as long as the work
 	reel    footage.Reel

@@ -3,21 +3,16 @@ package track
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/engine/command"
 	"masktrack/internal/driver"
-	"masktrack/internal/version"
 )
 
 // errFinished is why a job is skipped.
@@ -89,8 +84,7 @@ func (j *job) prepare(shared []command.Command) error {
 	if j.Kind != footage.Still {
 		j.slots = min(mostObjects(j.commands), j.Engine.MaxObjects)
 	}
-	var err error
-	if j.fingerprint, err = j.takeFingerprint(); err != nil {
+	if err := j.takeFingerprints(); err != nil {
 		return err
 	}
 	if !j.refused && j.store.finished(j) {
@@ -111,55 +105,6 @@ func mostObjects(commands []command.Command) (n int) {
 		n += c.Track
 	}
 	return n
-}
-
-// takeFingerprint sums up all that decides a job's results. The device, which changes only their rounding, is left out.
-func (j *job) takeFingerprint() (string, error) {
-	hash, e := sha256.New(), j.Engine
-	options := struct { // as folders hold them: an option that is added must leave the sum alone while it is not given
-		Lasting   bool
-		DropAfter time.Duration
-		Hold      time.Duration
-		FillHoles int
-		NoOverlap bool
-		Priority  float64
-	}{Hold: j.Camera.Hold, FillHoles: j.Camera.FillHoles, NoOverlap: j.Camera.NoOverlap}
-	err := json.NewEncoder(hash).Encode([]any{
-		version.Number, e.Precision, j.search, e.InputSize, options, j.commands, j.Both, j.Frames, j.Interval,
-	})
-	if err != nil {
-		return "", err
-	}
-	if j.finds() {
-		tiles := j.Finder.Tiles
-		if tiles <= 1 {
-			tiles = 1 - tiles // folders hold the default as 1
-		}
-		_, _ = fmt.Fprintf(hash, "%q %d %q %v %v\n", j.Finder.Finder, tiles, j.Follow, j.Confidence, j.Every)
-	}
-	if j.Privacy == driver.Hiding {
-		_, _ = fmt.Fprintln(hash, "hiding", e.MaxObjects) // those beyond it have boxes, and no ids
-	}
-	if j.LookBack > 0 {
-		_, _ = fmt.Fprintln(hash, j.LookBack)
-	}
-	files := j.Files
-	if weights := filepath.Join(e.Model, "model.safetensors"); exists(weights) {
-		files = append(slices.Clone(files), weights)
-	} else {
-		_, _ = fmt.Fprintln(hash, e.Model)
-	}
-	if path, own := strings.CutPrefix(j.Finder.Finder, "onnx:"); own && j.finds() {
-		files = append(slices.Clone(files), path)
-	}
-	for _, path := range files {
-		info, err := os.Stat(path)
-		if err != nil {
-			return "", err
-		}
-		_, _ = fmt.Fprintln(hash, info.Name(), info.Size(), info.ModTime().UnixNano())
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
 func exists(path string) bool {

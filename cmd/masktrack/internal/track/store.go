@@ -73,11 +73,16 @@ func (s *store) identity(in footage.Input) string {
 // finished reports whether all of a job's outputs are there, and were made from the same input and settings.
 func (s *store) finished(j *job) bool {
 	for _, format := range j.formats {
-		if file := j.file(format); s.records[j.name].Files[file] != j.fingerprint || !exists(filepath.Join(s.folder, file)) {
+		if !s.has(j, j.file(format)) {
 			return false
 		}
 	}
 	return true
+}
+
+func (s *store) has(j *job, file string) bool {
+	sum := s.records[j.name].Files[file]
+	return (sum == j.fingerprint || sum == j.formerly) && exists(filepath.Join(s.folder, file))
 }
 
 // claim records that a job's outputs are about to be written, and vouches for none of them.
