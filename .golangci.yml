@@ -65,6 +65,7 @@ linters:
             - masktrack/internal/scale$
             - masktrack/internal/version$
             - masktrack/overlay$
+            - masktrack/zones$
           deny: [{ pkg: masktrack/, desc: the elements are built on the engine and the overlay }]
         elements:
           list-mode: lax
@@ -72,6 +73,7 @@ linters:
           deny:
             - { pkg: masktrack/element$, desc: only the top package registers elements }
             - { pkg: masktrack/element/internal/combiner$, desc: no element imports another }
+            - { pkg: masktrack/element/internal/counter$, desc: no element imports another }
             - { pkg: masktrack/element/internal/depayloader$, desc: no element imports another }
             - { pkg: masktrack/element/internal/encoder$, desc: no element imports another }
             - { pkg: masktrack/element/internal/matte$, desc: no element imports another }
@@ -117,6 +119,13 @@ linters:
           deny:
             - { pkg: masktrack/, desc: the overlay only draws results }
             - { pkg: github.com/go-gst/, desc: the overlay is pure Go }
+        zones:
+          list-mode: lax
+          files: ["${base-path}/zones/**", "!$test"]
+          allow: [masktrack/engine/command$, masktrack/engine/mask$, masktrack/internal/choice$]
+          deny:
+            - { pkg: masktrack/, desc: the rules of zones only read results }
+            - { pkg: github.com/go-gst/, desc: the rules of zones have no GStreamer in them }
         pipelines:
           list-mode: lax
           files: ["${base-path}/pipelines/**", "!$test"]

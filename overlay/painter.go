@@ -36,7 +36,7 @@ type Painter struct {
 
 	shape, bands, grown shape
 	mosaic              mosaic
-	tags                tagCache
+	tags, countTags     tagCache
 }
 
 // Draw paints the visible objects on pic, later ones over earlier ones and names over all.

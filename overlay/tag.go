@@ -17,20 +17,24 @@ const (
 )
 
 func (p *Painter) drawTag(pic Picture, object mask.Object, look Look) {
-	size := max(pic.Height/linesPerPicture, minTextSize)
-	text := p.tags.get(label.Label{ID: object.ID, Name: object.Name, Size: size, MaxWidth: pic.Width}, !p.Live)
+	text := p.tags.get(label.Label{ID: object.ID, Name: object.Name, Size: pic.textSize(), MaxWidth: pic.Width}, !p.Live)
 	left := object.Mask.Box.Min.X
 	if look != Boxes {
 		left = summit(object.Mask) - text.Rect.Dx()/2
 	}
-	at := placeTag(text.Rect.Size(), image.Pt(left, object.Mask.Box.Min.Y), pic.bounds())
-	color := objectColor(object.ID)
-	paper, ink := pic.ink(color), pic.ink(color.textColor())
+	pic.tag(placeTag(text.Rect.Size(), image.Pt(left, object.Mask.Box.Min.Y), pic.bounds()), text, objectColor(object.ID))
+}
+
+func (p *Picture) textSize() int { return max(p.Height/linesPerPicture, minTextSize) }
+
+// tag writes text on paper of a colour, whose top left corner is at.
+func (p *Picture) tag(at image.Point, text *image.Alpha, color rgb) {
+	paper, ink := p.ink(color), p.ink(color.textColor())
 	for y := range text.Rect.Dy() {
-		pic.blendSpan(at.Y+y, span{at.X, at.X + text.Rect.Dx()}, paper, opaque)
+		p.blendSpan(at.Y+y, span{at.X, at.X + text.Rect.Dx()}, paper, opaque)
 		for x, alpha := range text.Pix[y*text.Stride:][:text.Rect.Dx()] {
 			if alpha > 0 {
-				pic.blendSpan(at.Y+y, span{at.X + x, at.X + x + 1}, ink, weight(alpha)*opaque/255)
+				p.blendSpan(at.Y+y, span{at.X + x, at.X + x + 1}, ink, weight(alpha)*opaque/255)
 			}
 		}
 	}

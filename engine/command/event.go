@@ -42,8 +42,9 @@ type Event struct {
 	Reason                           string // why the device was chosen
 	InputSize                        int
 
-	State  CameraState // of a Stalled camera
-	Report *Report     // of Stats
+	State   CameraState // of a Stalled camera
+	Report  *Report     // of Stats
+	Passage *Passage    // of Entered, Left, Loitering and Crossed
 }
 
 // Reply returns the answer to c: a refusal that begins with c's origin, or success when err is nil.
@@ -59,6 +60,7 @@ func (c Command) Reply(err error) Event {
 type eventJSON struct {
 	Type EventType `json:"type"`
 	*subjectJSON
+	*Passage
 	*replyJSON
 	*Findings
 	*readyJSON
@@ -92,7 +94,7 @@ type readyJSON struct {
 
 // AppendJSON appends the event to dst as one line, with no newline.
 func (e Event) AppendJSON(dst []byte) []byte {
-	line := eventJSON{Type: e.Type, Report: e.Report}
+	line := eventJSON{Type: e.Type, Report: e.Report, Passage: e.Passage}
 	if e.Type == Ready {
 		line.readyJSON = &readyJSON{e.Model, e.Device, e.Precision, e.Search, e.InputSize, e.Reason}
 	} else {
@@ -123,7 +125,7 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	}
 	*e = Event{
 		Type: line.Type, Camera: line.Camera, Frame: line.Frame, ID: line.ID, Name: line.Name, State: line.State, Report: line.Report,
-		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line}, Findings: line.Findings,
+		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line}, Findings: line.Findings, Passage: line.Passage,
 		Model: line.Model, Device: line.Device, Precision: line.Precision, Search: line.Search, Reason: line.Reason, InputSize: line.InputSize,
 	}
 	if string(line.Request) != "null" {

@@ -48,6 +48,7 @@ type Frame struct {
 	// Watched says that this very picture has been compared with the empty scene, so that Unsure has all that has moved
 	// out from under the masks, whatever the State.
 	Watched bool
+	Counts  // empty unless zones or lines are counted
 }
 
 // Describes reports whether f says where the objects are on a picture of that size. If not, nothing in the picture may

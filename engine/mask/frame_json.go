@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ type frameJSON struct {
 	Objects      []objectJSON   `json:"objects"`
 	Unsure       []unsureJSON   `json:"unsure,omitzero"`
 	Watched      bool           `json:"watched,omitzero"`
+	Counts
 }
 
 type objectJSON struct {
@@ -47,6 +49,7 @@ func (f Frame) AppendJSON(dst []byte) []byte {
 	line := frameJSON{
 		Type: frameType, Camera: f.Camera, Frame: f.Number, Width: f.Width, Height: f.Height, State: f.State,
 		Age: f.Age, Objects: make([]objectJSON, len(f.Objects)), Unsure: encodeUnsure(f.Unsure), Watched: f.Watched,
+		Counts: f.Counts,
 	}
 	if f.PTS != NoPTS {
 		line.PTS = &f.PTS
@@ -113,8 +116,9 @@ func (f *Frame) UnmarshalJSON(data []byte) error {
 	frame := Frame{
 		Camera: line.Camera, Number: line.Frame, PTS: NoPTS, Width: line.Width, Height: line.Height,
 		State: line.State, TrackedFrame: -1, Age: line.Age, Unsure: decodeUnsure(line.Unsure), Watched: line.Watched,
+		Counts: line.Counts,
 	}
-	if err := frame.CheckUnsure(); err != nil {
+	if err := cmp.Or(frame.CheckUnsure(), frame.CheckCounts()); err != nil {
 		return err
 	}
 	if line.PTS != nil {

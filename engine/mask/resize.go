@@ -12,7 +12,7 @@ func (f Frame) Resized(size image.Point) Frame {
 		return f
 	}
 	f.Width, f.Height, f.Objects = size.X, size.Y, slices.Clone(f.Objects)
-	f.Unsure = slices.Clone(f.Unsure)
+	f.Unsure, f.Counts = slices.Clone(f.Unsure), f.resized(from, size)
 	for i, u := range f.Unsure {
 		f.Unsure[i].Box = ResizedBox(u.Box, from, size)
 	}

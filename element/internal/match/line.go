@@ -103,8 +103,12 @@ func (m Match) Result(size image.Point, maxAge time.Duration) (mask.Frame, error
 }
 
 func stale(f mask.Frame, size image.Point) mask.Frame {
-	f.Width, f.Height, f.State, f.TrackedFrame, f.Age, f.Objects = size.X, size.Y, mask.Stale, -1, 0, nil
+	f.State, f.TrackedFrame, f.Age, f.Objects = mask.Stale, -1, 0, nil
 	f.Unsure, f.Watched = nil, false
+	if hasShape(f, size) {
+		return f.Resized(size) // its counts still hold
+	}
+	f.Width, f.Height, f.Counts = size.X, size.Y, mask.Counts{}
 	return f
 }
 
@@ -128,14 +132,19 @@ func later(f mask.Frame, by, interval time.Duration) mask.Frame {
 	return f
 }
 
-// checkFit allows video that has been scaled, but not to another shape: that may be a crop, or have borders.
+// hasShape allows video that has been scaled, but not to another shape: that may be a crop, or have borders.
+func hasShape(f mask.Frame, size image.Point) bool {
+	x, y := float64(size.X)/float64(f.Width), float64(size.Y)/float64(f.Height)
+	const slack = 2 // pixels; encoders want even sizes
+	return f.Width > 0 && f.Height > 0 &&
+		(math.Abs(x*float64(f.Height)-float64(size.Y)) <= slack || math.Abs(y*float64(f.Width)-float64(size.X)) <= slack)
+}
+
 func checkFit(f mask.Frame, size image.Point) error {
 	if !f.Accounts(image.Pt(f.Width, f.Height)) {
 		return fmt.Errorf("state is %.40q", f.State)
 	}
-	x, y := float64(size.X)/float64(f.Width), float64(size.Y)/float64(f.Height)
-	const slack = 2 // pixels; encoders want even sizes
-	if f.Width < 1 || f.Height < 1 || math.Abs(x*float64(f.Height)-float64(size.Y)) > slack && math.Abs(y*float64(f.Width)-float64(size.X)) > slack {
+	if !hasShape(f, size) {
 		return fmt.Errorf("masks for %dx%d do not fit video of %dx%d", f.Width, f.Height, size.X, size.Y)
 	}
 	pixels := 0
@@ -144,7 +153,7 @@ func checkFit(f mask.Frame, size image.Point) error {
 			pixels += len(o.Mask.Pix)
 		}
 	}
-	if float64(pixels)*x*y > mask.MaxFramePixels {
+	if float64(pixels)*float64(size.X*size.Y)/float64(f.Width)/float64(f.Height) > mask.MaxFramePixels {
 		return fmt.Errorf("at %dx%d the masks' boxes are over the limit of %d pixels", size.X, size.Y, mask.MaxFramePixels)
 	}
 	return nil
