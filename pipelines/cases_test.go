@@ -190,6 +190,8 @@ func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
 	for _, name := range []string{"zeroed.mkv", "zeroed.ts", "zeroed.avi", "zeroed.h264"} {
 		cases[cliptest.ZeroEnd(t, r.ffmpeg(name, "-i INPUT -c copy -bsf h264_mp4toannexb", whole))] = "damaged"
 	}
+	stream := r.read(r.ffmpeg("whole.ts", "-i INPUT -c copy", whole))
+	cases[cliptest.Write(t, r.in("cut.ts"), stream[:len(stream)-999])] = "cut short"
 	for path, why := range cases {
 		if _, output, err := r.transcode(path); err == nil || !regexp.MustCompile(`ERROR.*`+regexp.QuoteMeta(path)+": .*"+why).MatchString(output) {
 			t.Errorf("%s gives %v:\n%s", filepath.Base(path), err, output)

@@ -12,7 +12,6 @@ import (
 
 // Facts are what a file states, and what can be seen of its state without decoding it.
 type Facts struct {
-	Sized       bool   // the container states its size
 	Missing     int64  // bytes that it states and lacks. GStreamer ends such a file as it ends a whole one
 	BlankTail   bool   // it ends in zeros, as one does whose last blocks were never written.
 	Orientation string // of an MP4's video or a JPEG, as GStreamer's image-orientation tag
@@ -63,8 +62,10 @@ func Inspect(path string) (f Facts, err error) {
 	case slices.Contains([]string{"ftyp", "moov", "wide", "mdat"}, string(head[4:8])):
 		stated = f.readMP4(file)
 		indexed = f.Duration > 0
+	default:
+		stated = transportSize(file, info.Size())
 	}
-	f.Sized, f.Missing, f.BlankTail = stated > 0, max(0, stated-info.Size()), !indexed && endsInZeros(file, info.Size())
+	f.Missing, f.BlankTail = max(0, stated-info.Size()), !indexed && endsInZeros(file, info.Size())
 	return f, nil
 }
 

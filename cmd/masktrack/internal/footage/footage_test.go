@@ -183,7 +183,8 @@ func TestAVideoThatIsCutShortIsToldFromAWholeOne(t *testing.T) {
 		"a.mkv":           {"jpegenc ! matroskamux", true},
 		"a.avi":           {"jpegenc ! avimux", true},
 		"live.mkv":        {"jpegenc ! matroskamux streamable=true", false},
-		"a.ts":            {cliptest.H264 + " ! mpegtsmux", false},
+		"a.ts":            {cliptest.H264 + " ! mpegtsmux", true},
+		"a.m2ts":          {cliptest.H264 + " ! mpegtsmux m2ts-mode=true", true},
 	} {
 		path := cliptest.Video(t, filepath.Join(t.TempDir(), name), 5, c.encode)
 		whole, err := os.ReadFile(path)
