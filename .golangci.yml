@@ -97,14 +97,14 @@ linters:
         engine:
           list-mode: lax
           files: ["${base-path}/engine/**"]
-          allow: [masktrack/engine, masktrack/internal/box$, masktrack/internal/mot$]
+          allow: [masktrack/engine, masktrack/internal/box$, masktrack/internal/mot$, masktrack/internal/scale$]
           deny:
-            - { pkg: masktrack/, desc: the engine imports only its own packages and the geometry of boxes }
+            - { pkg: masktrack/, desc: "the engine imports only its own packages, the geometry of boxes and the scaler" }
             - { pkg: github.com/go-gst/, desc: the engine has no GStreamer in it }
         labels:
           list-mode: lax
           files: ["${base-path}/engine/**", "${base-path}/internal/mot/**", "!$test"]
-          allow: [masktrack/internal/box$]
+          allow: [masktrack/internal/box$, masktrack/internal/scale$]
           deny: [{ pkg: masktrack/internal/, desc: "of the engine only its tests read labels, so their reader stands alone" }]
         values:
           list-mode: lax

@@ -8,7 +8,6 @@ import (
 	"masktrack/engine/internal/cuda"
 	"masktrack/engine/internal/device"
 	"masktrack/engine/internal/graph"
-	"masktrack/engine/internal/ort"
 	"masktrack/engine/internal/runner"
 	"masktrack/engine/internal/sam2"
 )
@@ -47,7 +46,7 @@ func openDevice(model *sam2.Model, c Config) (*backend, error) {
 		if d, err = openGPU(model, c, gpu); err == nil {
 			return d, nil
 		} else if errors.Is(err, runner.ErrMemory) { // a rig that is quietly a hundred times slower would be worse
-			return nil, fmt.Errorf("on the %s: %w, or set device=cpu", gpu.Name, err)
+			return nil, fmt.Errorf("on the %s: %w%s, or set device=cpu", gpu.Name, err, frameMemoryAdvice(index))
 		}
 		if c.Device == auto {
 			c.Notify(fmt.Sprintf("the %s cannot be used, so the CPU is: %v", gpu.Name, err))
@@ -77,34 +76,15 @@ func openCPU(model *sam2.Model, c Config, reason string) (*backend, error) {
 	return &backend{Runner: r, name: cpu, reason: reason}, nil
 }
 
-// findGPU opens a GPU, if both the driver and the runtime can use it.
-func findGPU(index int) (*cuda.GPU, error) {
-	gpu, err := cuda.Open(cuda.DriverLibrary, index)
-	if err != nil {
-		return nil, err
-	}
-	if err := provider(gpu).Check(); err != nil {
-		gpu.Close()
-		return nil, fmt.Errorf("there is a GPU, %s, but it needs ONNX Runtime's GPU build (run scripts/setup), and CUDA's and "+
-			"cuDNN's libraries on the loader's path (%w)", gpu.Name, err)
-	}
-	return gpu, nil
-}
-
-func provider(gpu *cuda.GPU) ort.Provider {
-	alloc, free := gpu.Allocator()
-	return ort.Provider{CUDA: true, GPU: gpu.Index, Stream: gpu.Streams[device.Compute], Alloc: alloc, Free: free}
-}
-
 // openGPU takes the GPU over, and closes it if it fails.
-func openGPU(model *sam2.Model, c Config, gpu *cuda.GPU) (*backend, error) {
+func openGPU(model *sam2.Model, c Config, gpu foundGPU) (*backend, error) {
 	floats := map[string][]graph.Type{auto: {graph.Float16, graph.Float32}, fp16: {graph.Float16}, fp32: {graph.Float32}}
 	if c.Precision == int8Precision {
 		c.Notify("precision int8 needs device=cpu, so auto is used")
 		c.Precision = auto
 	}
 	o := runnerOptions(model, c)
-	o.Provider, o.Device = provider(gpu), gpu
+	o.Provider, o.Device = gpu.provider, gpu.device
 	plans := runner.CUDAPlans(int(gpu.Major), c.Search == near, floats[c.Precision]...)
 	for i := range plans {
 		plans[i].Rungs = plans[i].Rungs.Without(c.without())
@@ -115,7 +95,7 @@ func openGPU(model *sam2.Model, c Config, gpu *cuda.GPU) (*backend, error) {
 		return nil, err
 	}
 	reason := fmt.Sprintf("the %s passed the self-test in %v", gpu.Name, r.Plan)
-	return &backend{Runner: r, gpu: gpu, name: fmt.Sprint("cuda:", gpu.Index), reason: reason}, nil
+	return &backend{Runner: r, gpu: gpu.GPU, name: fmt.Sprint("cuda:", gpu.Index), reason: reason}, nil
 }
 
 func (d *backend) close() {

@@ -52,7 +52,7 @@ func (c Config) detectorDevice() (p ort.Provider, release func(), err error) {
 	}
 	switch gpu, err := findGPU(index); {
 	case err == nil:
-		return provider(gpu), gpu.Close, nil
+		return gpu.provider, gpu.Close, nil
 	case c.Device == auto: // the tracker has said why it is on the CPU
 		return p, nil, nil
 	default:

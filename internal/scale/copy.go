@@ -25,10 +25,7 @@ func (s Source) Copy(store []byte) (Source, []byte) {
 		offsets[i], parts[n] = size-shared, pix[min(shared, len(pix)):]
 		size, end = size+len(parts[n]), max(end, address(i)+uintptr(len(pix)))
 	}
-	if cap(store) < size || cap(store) > 2*size {
-		store = make([]byte, size)
-	}
-	store = store[:0]
+	store = sized(store, size)[:0]
 	for _, part := range parts {
 		store = append(store, part...)
 	}
@@ -37,4 +34,12 @@ func (s Source) Copy(store []byte) (Source, []byte) {
 		s.Components[i].Pix = store[offsets[i]:][:len(c.Pix)]
 	}
 	return s, store
+}
+
+// sized reuses memory, unless it is too small or far too large.
+func sized(store []byte, size int) []byte {
+	if cap(store) < size || cap(store) > 2*size {
+		return make([]byte, size)
+	}
+	return store[:size]
 }

@@ -43,13 +43,7 @@ func YCbCr(img *image.YCbCr) Source {
 // NV12 describes a frame from a video decoder: limited-range BT.709, with even sides and no padding. It copies no
 // pixels.
 func NV12(pix []byte, width, height int) Source {
-	chroma := pix[width*height:]
-	return Source{CositedX: true, Picture: overlay.Picture{
-		Width: width, Height: height, YUV: true, Depth: 8, Kr: 0.2126, Kb: 0.0722,
-		Components: []overlay.Component{
-			{Pix: pix, Stride: width, Step: 1},
-			{Pix: chroma, Stride: width, Step: 2, ShiftX: 1, ShiftY: 1},
-			{Pix: chroma[1:], Stride: width, Step: 2, ShiftX: 1, ShiftY: 1},
-		},
-	}}
+	return Layout{
+		Width: width, Height: height, Offsets: [2]int{0, width * height}, Strides: [2]int{width, width}, Kr: 0.2126, Kb: 0.0722, CositedX: true,
+	}.Source(pix)
 }

@@ -48,10 +48,10 @@ func (s *Scaler) Scale(dst []byte, size image.Point, src Source, region image.Re
 }
 
 func (s *Scaler) scaleWith(path func([]byte, image.Point, []channel, matrix), dst []byte, size image.Point, src Source, region image.Rectangle) error {
-	if region.Empty() || !region.In(image.Rect(0, 0, src.Width, src.Height)) {
-		return fmt.Errorf("region %v is not inside a picture of %dx%d", region, src.Width, src.Height)
+	if err := check(image.Pt(src.Width, src.Height), size, region); err != nil {
+		return err
 	}
-	if size.X <= 0 || size.Y <= 0 || len(dst) < size.X*size.Y*3 {
+	if len(dst) < size.X*size.Y*3 {
 		return fmt.Errorf("%d bytes cannot hold a picture of %dx%d", len(dst), size.X, size.Y)
 	}
 	channels := s.channels[:len(src.Components)]
@@ -72,6 +72,16 @@ func (s *Scaler) scaleWith(path func([]byte, image.Point, []channel, matrix), ds
 		ch.down.fit(axis{src.Height, region.Min.Y, region.Max.Y, size.Y, c.ShiftY, src.CositedY})
 	}
 	path(dst, size, channels, matrixOf(src.Picture))
+	return nil
+}
+
+func check(frame, size image.Point, region image.Rectangle) error {
+	if region.Empty() || !region.In(image.Rectangle{Max: frame}) {
+		return fmt.Errorf("region %v is not inside a picture of %dx%d", region, frame.X, frame.Y)
+	}
+	if size.X <= 0 || size.Y <= 0 {
+		return fmt.Errorf("a picture of %dx%d is empty", size.X, size.Y)
+	}
 	return nil
 }
 

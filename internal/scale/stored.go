@@ -22,11 +22,31 @@ func Store(source Source) *Stored {
 	for _, c := range source.Components {
 		size += len(c.Pix)
 	}
+	p := reuse(size)
+	p.Source, *p.memory = source.Copy(*p.memory)
+	return p
+}
+
+// Fill is Store for a frame that is elsewhere. It has read fetch each plane.
+func Fill(l Layout, read func(plane int, pix []byte) error) (*Stored, error) {
+	l = l.Compact()
+	p := reuse(l.Bytes())
+	*p.memory = sized(*p.memory, l.Bytes())
+	for plane, offset := range l.Offsets {
+		if err := read(plane, (*p.memory)[offset:][:l.PlaneBytes(plane)]); err != nil {
+			p.Release()
+			return nil, err
+		}
+	}
+	p.Source = l.Source(*p.memory)
+	return p, nil
+}
+
+func reuse(size int) *Stored {
 	p := &Stored{pool: &spare[size%len(spare)]}
 	if p.memory, _ = p.pool.Get().(*[]byte); p.memory == nil {
 		p.memory = new([]byte)
 	}
-	p.Source, *p.memory = source.Copy(*p.memory)
 	return p
 }
 

@@ -1,5 +1,5 @@
-// Package cuda is the little of NVIDIA's driver API that the engine needs: memory, streams, events and graphs. It loads
-// the driver at run time, so nothing of CUDA is needed to build it.
+// Package cuda is the little of NVIDIA's driver API that the engine needs: memory, streams, events, graphs and kernels.
+// It loads the driver at run time, so nothing of CUDA is needed to build it.
 package cuda
 
 /*
@@ -8,9 +8,16 @@ package cuda
 #include <stdint.h>
 #include <stdlib.h>
 
-// Every function in use takes at most four integers or pointers, all passed in registers, and returns a CUresult.
+// Every function but cuLaunchKernel takes at most four integers or pointers, all passed in registers, and returns a CUresult.
 static int call(void *function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
 	return ((int (*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))function)(a, b, c, d);
+}
+
+static int launch(void *function, uintptr_t kernel, unsigned columns, unsigned rows, unsigned threads, uintptr_t stream, uint64_t argument) {
+	typedef unsigned u;
+	void *arguments[] = {&argument};
+	return ((int (*)(uintptr_t, u, u, u, u, u, u, u, uintptr_t, void **, void **))function)(
+		kernel, columns, rows, 1, threads, 1, 1, 0, stream, arguments, NULL);
 }
 
 static void *open_library(const char *name, const char **error) {
@@ -29,6 +36,7 @@ import "C"
 
 import (
 	"fmt"
+	"runtime"
 	"unsafe"
 )
 
@@ -40,7 +48,8 @@ var functions = []string{
 	"cuDevicePrimaryCtxRetain", "cuDevicePrimaryCtxRelease_v2", "cuCtxSetCurrent", "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2",
 	"cuStreamCreate", "cuStreamSynchronize", "cuStreamWaitEvent", "cuStreamDestroy_v2",
 	"cuMemGetInfo_v2", "cuMemAlloc_v2", "cuMemFree_v2", "cuMemHostAlloc", "cuMemFreeHost",
-	"cuMemcpyHtoDAsync_v2", "cuMemcpyDtoHAsync_v2", "cuMemcpyDtoDAsync_v2",
+	"cuMemcpyHtoDAsync_v2", "cuMemcpyDtoHAsync_v2", "cuMemcpyDtoDAsync_v2", "cuMemcpyAsync", "cuMemcpyDtoH_v2",
+	"cuModuleLoadData", "cuModuleGetFunction", "cuModuleUnload", "cuLaunchKernel",
 	"cuEventCreate", "cuEventRecord", "cuEventSynchronize", "cuEventElapsedTime", "cuEventDestroy_v2",
 	"cuStreamBeginCapture_v2", "cuStreamEndCapture", "cuGraphGetNodes", "cuGraphNodeGetType", "cuGraphMemcpyNodeGetParams",
 	"cuGraphInstantiateWithFlags", "cuGraphLaunch", "cuGraphExecDestroy", "cuGraphDestroy",
@@ -80,8 +89,30 @@ func (d driver) call(function string, args ...uintptr) error {
 	for i, x := range args {
 		a[i] = C.uintptr_t(x)
 	}
-	if code := C.call(d[function], a[0], a[1], a[2], a[3]); code != 0 {
+	return d.failure(function, C.call(d[function], a[0], a[1], a[2], a[3]))
+}
+
+// launch queues a kernel of one argument, on a grid of blocks of so many threads.
+func (d driver) launch(kernel uintptr, columns, rows, threads int, stream, argument uintptr) error {
+	const function = "cuLaunchKernel"
+	return d.failure(function, C.launch(d[function], C.uintptr_t(kernel), C.uint(columns), C.uint(rows), C.uint(threads), C.uintptr_t(stream), C.uint64_t(argument)))
+}
+
+func (d driver) failure(function string, code C.int) error {
+	if code != 0 {
 		return fmt.Errorf("%s: %s", function, C.GoString(C.error_text(d["cuGetErrorString"], code)))
 	}
 	return nil
+}
+
+// inContext calls the driver from any thread, and leaves that with the context that it had.
+func (d driver) inContext(context uintptr, call func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := d.call("cuCtxPushCurrent_v2", context); err != nil {
+		return err
+	}
+	err := call()
+	_ = d.call("cuCtxPopCurrent_v2", uintptr(unsafe.Pointer(new(uintptr)))) // fails only if nothing was pushed
+	return err
 }

@@ -17,10 +17,11 @@ type GPU struct {
 	Major, Minor int32 // its compute capability
 	Streams      [device.Queues]uintptr
 
-	driver  driver
-	handle  int32
-	context uintptr
-	owned   []resource
+	driver     driver
+	handle     int32
+	integrated int32 // 1 if its memory is the host's
+	context    uintptr
+	owned      []resource
 }
 
 // A resource is something that the driver has given, and the function that takes it back.
@@ -39,6 +40,18 @@ func (g *GPU) own(handle uintptr, release string, err error) error {
 
 // Open opens a GPU through the given driver library. The error names what is missing.
 func Open(library string, index int) (*GPU, error) {
+	g, err := find(library, index)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.start(); err != nil {
+		g.Close()
+		return nil, fmt.Errorf("GPU %d cannot be used (%w)", index, err)
+	}
+	return g, nil
+}
+
+func find(library string, index int) (*GPU, error) {
 	d, err := loadDriver(library)
 	if err != nil {
 		return nil, err
@@ -51,15 +64,14 @@ func Open(library string, index int) (*GPU, error) {
 		return nil, fmt.Errorf("there is no GPU %d: the driver sees %d, counted from 0", index, count)
 	}
 	g := &GPU{Index: index, driver: d}
-	if err := errors.Join(g.identify(), g.start()); err != nil {
-		g.Close()
+	if err := g.identify(); err != nil {
 		return nil, fmt.Errorf("GPU %d cannot be used (%w)", index, err)
 	}
 	return g, nil
 }
 
 func (g *GPU) identify() error {
-	const capabilityMajor, capabilityMinor = 75, 76
+	const integrated, capabilityMajor, capabilityMinor = 18, 75, 76
 	d := g.driver
 	if err := d.call("cuDeviceGet", uintptr(unsafe.Pointer(&g.handle)), uintptr(g.Index)); err != nil {
 		return err
@@ -67,6 +79,7 @@ func (g *GPU) identify() error {
 	name := make([]byte, 256)
 	err := errors.Join(
 		d.call("cuDeviceGetName", uintptr(unsafe.Pointer(&name[0])), uintptr(len(name)), uintptr(g.handle)),
+		d.call("cuDeviceGetAttribute", uintptr(unsafe.Pointer(&g.integrated)), integrated, uintptr(g.handle)),
 		d.call("cuDeviceGetAttribute", uintptr(unsafe.Pointer(&g.Major)), capabilityMajor, uintptr(g.handle)),
 		d.call("cuDeviceGetAttribute", uintptr(unsafe.Pointer(&g.Minor)), capabilityMinor, uintptr(g.handle)))
 	name, _, _ = bytes.Cut(name, []byte{0})
@@ -74,9 +87,13 @@ func (g *GPU) identify() error {
 	return err
 }
 
+func (g *GPU) retain() error {
+	return g.driver.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&g.context)), uintptr(g.handle))
+}
+
 func (g *GPU) start() error {
 	const nonBlocking = 1 // so that it does not wait for the host program's default stream
-	if err := g.driver.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&g.context)), uintptr(g.handle)); err != nil {
+	if err := g.retain(); err != nil {
 		return err
 	}
 	err := g.driver.call("cuCtxSetCurrent", g.context)
@@ -93,6 +110,9 @@ func (g *GPU) Allocator() (alloc, free unsafe.Pointer) {
 
 // Available is the number of free bytes on the GPU.
 func (g *GPU) Available() (int, error) {
+	if g.integrated != 0 { // the driver would count the page cache as used
+		return new(device.Host).Available()
+	}
 	var free, total uintptr
 	err := g.driver.call("cuMemGetInfo_v2", uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
 	return int(free), err
@@ -133,7 +153,7 @@ func (g *GPU) Copy(to, from uintptr, size int) error {
 // Launch calls run, whose session must have been given the Compute stream.
 func (*GPU) Launch(run func() error) error { return run() }
 
-// Free releases all memory, events and graphs. It can fail only on a context that is lost with them.
+// Free releases all memory, events, graphs and kernels. It can fail only on a context that is lost with them.
 func (g *GPU) Free() {
 	for _, stream := range g.Streams {
 		if stream != 0 {

@@ -115,7 +115,16 @@ func TestOpenNamesWhatIsMissing(t *testing.T) {
 	}
 	expect(driver+".absent", 0, "there is no NVIDIA driver")
 	expect("libm.so.6", 0, "too old: it lacks cuInit")
-	expect(driver, 1, "there is no GPU 1: the driver sees 1")
+	expect(driver, 2, "there is no GPU 2: the driver sees 2")
 	t.Setenv("FAKE_NO_GPU", "1")
 	expect(driver, 0, "no CUDA-capable device is detected")
+}
+
+func TestThePageCacheIsFreeOnUnifiedMemory(t *testing.T) {
+	t.Setenv("FAKE_INTEGRATED", "1") // whose driver finds one byte free
+	b := newBench(t, cudatest.Driver(t))
+	defer b.Close()
+	if free, err := b.Available(); err != nil || free < 1<<20 {
+		t.Errorf("%d bytes are free, %v", free, err)
+	}
 }

@@ -25,11 +25,16 @@ type Device interface {
 	Upload(q Queue, to uintptr, from []byte) error
 	Download(q Queue, to []byte, from uintptr) error
 	Copy(to, from uintptr, size int) error // on Compute
+	// Run puts a kernel of our own on Compute, with at least so many threads for each job of a table on the device.
+	Run(k Kernel, threads, jobs int, table uintptr) error
 	// Launch puts a graph's run on Compute. The runtime finds the queue by itself, so a real device just calls run.
 	Launch(run func() error) error
 	// Capture does not do what work puts on Compute, but records it. Each replay queues it all at the cost of one launch.
 	Capture(work func() error) (replay func() error, err error)
 }
+
+// A Kernel is a function that a device has loaded.
+type Kernel uintptr
 
 // An Event marks a point in a queue.
 type Event interface {

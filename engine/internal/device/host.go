@@ -73,6 +73,9 @@ func (h *Host) Copy(to, from uintptr, size int) error {
 	return h.Upload(Compute, to, Bytes(from, size))
 }
 
+// Run fails, since the CPU loads no kernels.
+func (*Host) Run(Kernel, int, int, uintptr) error { return errors.ErrUnsupported }
+
 // Launch runs.
 func (*Host) Launch(run func() error) error { return run() }
 

@@ -44,6 +44,13 @@ func Undisturbed(wait bool, f func()) bool {
 	return true
 }
 
+// BetweenCaptures calls f, which may wait for all of a device, while no stream is captured.
+func BetweenCaptures(f func()) {
+	captures.RLock()
+	defer captures.RUnlock()
+	f()
+}
+
 // NewSession prepares a graph. Load must have succeeded. For OpenVINO it makes the graph's weights constants.
 func NewSession(g *graph.Graph, o Options) (*Session, error) {
 	s, graphs := &Session{name: g.Name, values: Tensors{}, workspace: o.Workspace, onGPU: o.Provider.CUDA}, []*graph.Graph{g}

@@ -9,10 +9,17 @@ import (
 // Erase paints a thing out of an RGB picture of that size, which shows a region of a frame. Each of its rows, and a rim
 // round them, becomes a blend of the pixels at its two ends. So no outline is left for the model to know it by.
 func Erase(pixels []byte, size image.Point, region image.Rectangle, m *mask.Mask) {
+	for y, run := range ErasedRuns(size, region, m) {
+		blend(pixels[3*y*size.X:][:3*size.X], int(run[0]), int(run[1]))
+	}
+}
+
+// ErasedRuns gives the two ends of what Erase paints in each row, or nil if the thing is outside the region.
+func ErasedRuns(size image.Point, region image.Rectangle, m *mask.Mask) [][2]int32 {
 	const rimShare = 16 // of the thing's longer side, since a mask misses hair and blur
 	rim := 1 + max(m.Box.Dx(), m.Box.Dy())/rimShare
 	if !m.Box.Inset(-rim).Overlaps(region) {
-		return
+		return nil
 	}
 	rows := make([]image.Rectangle, size.Y) // what to paint in each
 	for y := range m.Box.Dy() {
@@ -26,9 +33,11 @@ func Erase(pixels []byte, size image.Point, region image.Rectangle, m *mask.Mask
 			rows[row] = rows[row].Union(image.Rect(left, 0, right, 1))
 		}
 	}
+	runs := make([][2]int32, size.Y)
 	for y, r := range rows {
-		blend(pixels[3*y*size.X:][:3*size.X], r.Min.X, r.Max.X)
+		runs[y] = [2]int32{int32(r.Min.X), int32(r.Max.X)}
 	}
+	return runs
 }
 
 // ends is the extent of a row's set pixels, if it has any.

@@ -1,5 +1,6 @@
 // Package cudatest is a GPU for machines that have none: the real cuda package on a stand-in driver, whose work is done
-// late and whose memory is spoilt until it is. Its kernels are Go functions, so a graph runs on the CPU provider.
+// late and whose memory is spoilt until it is. Its kernels are Go functions, so a graph runs on the CPU provider,
+// or our own, compiled for the CPU.
 package cudatest
 
 /*
@@ -22,11 +23,18 @@ import (
 	"unsafe"
 
 	"masktrack/engine/internal/cuda"
+	"masktrack/engine/internal/cuda/kernels"
 	"masktrack/engine/internal/device"
 )
 
-//go:embed testdata/driver.c
-var driverSource string
+var (
+	//go:embed testdata/driver.c
+	coreSource string
+	//go:embed testdata/kernels.c
+	launchSource string
+
+	driverSource = coreSource + launchSource + kernels.Source
+)
 
 // Driver builds the stand-in, and returns the library's path.
 func Driver(tb testing.TB) string { return compile(tb, driverSource) }
@@ -34,7 +42,7 @@ func Driver(tb testing.TB) string { return compile(tb, driverSource) }
 func compile(tb testing.TB, source string) string {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), cuda.DriverLibrary)
-	cc := exec.Command("cc", "-shared", "-fPIC", "-o", path, "-xc", "-")
+	cc := exec.Command("cc", "-shared", "-fPIC", "-ffp-contract=off", "-o", path, "-xc", "-")
 	cc.Stdin = strings.NewReader(source)
 	if out, err := cc.CombinedOutput(); err != nil {
 		tb.Fatalf("%v: %s", err, out)
@@ -54,7 +62,12 @@ type GPU struct {
 func Open(tb testing.TB, driver string) (*GPU, error) {
 	runtime.LockOSThread()
 	gpu, err := cuda.Open(driver, 0)
-	return &GPU{GPU: gpu, tb: tb, driver: driver}, err
+	return Wrap(tb, driver, gpu), err
+}
+
+// Wrap takes a GPU that has been opened on a Driver.
+func Wrap(tb testing.TB, driver string, gpu *cuda.GPU) *GPU {
+	return &GPU{GPU: gpu, tb: tb, driver: driver}
 }
 
 // Launch queues run as a kernel. If it fails, so does the wait that makes it run.

@@ -1,8 +1,8 @@
-/* A stand-in for NVIDIA's driver, with its functions' published signatures. Its one GPU is host memory, which starts as
+/* A stand-in for NVIDIA's driver, with its functions' published signatures. Its two GPUs are host memory, which starts as
  * NaN. It is as unhelpful as a real one may be:
  *  - Work is done as late as can be: only when the host waits for it, and only what that wait depends on.
  *  - A copy's destination is spoilt as early as can be: as soon as nothing holds its stream back.
- *  - Every call needs the context to be current on its thread. */
+ *  - Every call needs a context to be current on its thread, and a stream needs its own. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -11,12 +11,13 @@
 
 enum { OK = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_CONTEXT = 201, LAUNCH_FAILED = 719, CAPTURING = 900 };
 #define CHECK(condition) if (!(condition)) return INVALID_VALUE
-#define IN_CONTEXT if (current != &context) return INVALID_CONTEXT
+#define IN_CONTEXT if (!current) return INVALID_CONTEXT
 
 static const size_t capacity = (size_t)16 << 30;
-static char context;
+static char contexts[2]; /* the primary ones */
 static __thread void *current, *pushed_over;
-static _Atomic size_t live; /* allocations, streams, events, graphs and context references */
+static _Atomic size_t live; /* allocations, streams, events, graphs, modules and context references */
+static _Atomic size_t bytes_up, bytes_down, launches;
 
 int cuInit(unsigned flags) { return getenv("FAKE_NO_GPU") ? NO_DEVICE : flags; }
 int cuGetErrorString(int code, const char **text) {
@@ -27,16 +28,18 @@ int cuGetErrorString(int code, const char **text) {
                                 : NULL;
   return *text ? OK : INVALID_VALUE;
 }
-int cuDeviceGetCount(int *count) { *count = 1; return OK; }
-int cuDeviceGet(int *device, int index) { CHECK(index == 0); *device = 7; return OK; }
-int cuDeviceGetName(char *name, int size, int device) { CHECK(device == 7); snprintf(name, size, "Fake, %zu live", live); return OK; }
+int cuDeviceGetCount(int *count) { *count = 2; return OK; }
+#define CHECK_DEVICE CHECK(device == 7 || device == 8)
+int cuDeviceGet(int *device, int index) { CHECK(index == 0 || index == 1); *device = 7 + index; return OK; }
+int cuDeviceGetName(char *name, int size, int device) { CHECK_DEVICE; snprintf(name, size, "Fake, %zu live", live); return OK; }
 int cuDeviceGetAttribute(int *value, int which, int device) {
-  CHECK(device == 7 && (which == 75 || which == 76));
-  *value = which == 75 ? 8 : 6;
+  CHECK_DEVICE;
+  CHECK(which == 18 || which == 75 || which == 76);
+  *value = which == 18 ? !!getenv("FAKE_INTEGRATED") : which == 75 ? 8 : 6;
   return OK;
 }
-int cuDevicePrimaryCtxRetain(void **out, int device) { CHECK(device == 7); live++; *out = &context; return OK; }
-int cuDevicePrimaryCtxRelease_v2(int device) { CHECK(device == 7); live--; return OK; }
+int cuDevicePrimaryCtxRetain(void **out, int device) { CHECK_DEVICE; live++; *out = &contexts[device - 7]; return OK; }
+int cuDevicePrimaryCtxRelease_v2(int device) { CHECK_DEVICE; live--; return OK; }
 int cuCtxSetCurrent(void *to) { current = to; return OK; }
 int cuCtxPushCurrent_v2(void *to) { pushed_over = current, current = to; return OK; }
 int cuCtxPopCurrent_v2(void **was) { *was = current, current = pushed_over; return OK; }
@@ -44,7 +47,11 @@ int cuCtxPopCurrent_v2(void **was) { *was = current, current = pushed_over; retu
 static void *made(size_t size) { return live++, calloc(1, size); }
 static int released(void *object) { IN_CONTEXT; live--; free(object); return OK; }
 
-int cuMemGetInfo_v2(size_t *available, size_t *total) { IN_CONTEXT; *available = capacity / 2; *total = capacity; return OK; }
+int cuMemGetInfo_v2(size_t *available, size_t *total) {
+  IN_CONTEXT;
+  *available = getenv("FAKE_INTEGRATED") ? 1 : capacity / 2, *total = capacity;
+  return OK;
+}
 int cuMemAlloc_v2(uint64_t *address, size_t size) {
   IN_CONTEXT;
   if (size > capacity) return OUT_OF_MEMORY;
@@ -53,7 +60,7 @@ int cuMemAlloc_v2(uint64_t *address, size_t size) {
 #ifdef UNSPOILT /* for kernels that write nothing; large blocks come as zeros, and cost nothing until they are touched */
   memset((void *)*address, 0, size < 64 << 20 ? size : 0);
 #else
-  memset((void *)*address, 0xff, size);
+  memset((void *)*address, 0xff, size < 1 << 30 ? size : 0); /* a default pool of frames would take seconds */
 #endif
   return OK;
 }
@@ -76,11 +83,12 @@ typedef struct work {
   struct work *next;
 } work;
 typedef struct { work *first, *last; } list;
-struct stream { list pending, *captured; size_t queued, done; };
+struct stream { void *context; list pending, *captured; _Atomic size_t queued; size_t done; };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static stream streams[64];
-static int stream_count, failure;
+static stream streams[1024];
+static _Atomic int stream_count;
+static int failure;
 
 static int reached(point p) { return !p.on || p.on->done >= p.number; }
 
@@ -133,6 +141,7 @@ static int await(point p) {
 static int enqueue(stream *s, work w) {
   IN_CONTEXT;
   CHECK(s >= streams && s < streams + stream_count);
+  if (s->context != current) return INVALID_CONTEXT;
   if (s->captured && w.kind >= RECORD) return CAPTURING;
   pthread_mutex_lock(&lock);
   append(s->captured ? s->captured : &s->pending, w);
@@ -142,16 +151,38 @@ static int enqueue(stream *s, work w) {
   return OK;
 }
 
-int cuStreamCreate(stream **out, unsigned flags) { IN_CONTEXT; CHECK(flags <= 1 && stream_count < 64); live++; *out = &streams[stream_count++]; return OK; }
+static stream *new_stream(void *context) {
+  stream *s = &streams[stream_count++];
+  return s->context = context, s;
+}
+int cuStreamCreate(stream **out, unsigned flags) { IN_CONTEXT; CHECK(flags <= 1 && stream_count < 1000); live++; *out = new_stream(current); return OK; }
 int cuStreamDestroy_v2(stream *s) { CHECK(!s->pending.first); live--; return OK; }
 int cuStreamSynchronize(stream *s) { return s->captured ? CAPTURING : await((point){s, s->queued}); }
 
 static int copy(void *to, const void *from, size_t size, int from_host, stream *s) {
   return enqueue(s, (work){.kind = COPY, .to = to, .from = from, .size = size, .from_host = from_host});
 }
-int cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t size, stream *s) { return copy((void *)to, from, size, 1, s); }
-int cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t size, stream *s) { return copy(to, (void *)from, size, 0, s); }
+int cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t size, stream *s) { bytes_up += size; return copy((void *)to, from, size, 1, s); }
+int cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t size, stream *s) { bytes_down += size; return copy(to, (void *)from, size, 0, s); }
 int cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t size, stream *s) { return copy((void *)to, (void *)from, size, 0, s); }
+int cuMemcpyAsync(uint64_t to, uint64_t from, size_t size, stream *s) { return cuMemcpyDtoDAsync_v2(to, from, size, s); }
+int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) { IN_CONTEXT; bytes_down += size; memcpy(to, (void *)from, size); return OK; }
+
+/* Not the driver's: what machine.go calls. A block of stand_in_put has its size before it, and what it is to hold after. */
+void *stand_in_context(void) { return malloc(1); }
+stream *stand_in_stream(void *context) { return new_stream(context ? context : contexts); }
+void *stand_in_put(void *context, stream *s, const void *data, size_t size) {
+  size_t *head = malloc(sizeof size + 2 * size);
+  char *block = (char *)(head + 1);
+  *head = size;
+  if (!s) return memcpy(block, data, size);
+  cuCtxPushCurrent_v2(context ? context : contexts);
+  if (copy(memset(block, 0xff, size), memcpy(block + size, data, size), size, 0, s)) abort();
+  cuCtxPopCurrent_v2(&context);
+  return block;
+}
+void stand_in_free(size_t *block) { explicit_bzero(block, block[-1]), free(block - 1); }
+size_t stand_in_count(int which) { return (size_t[]){bytes_up, bytes_down, launches, live}[which]; }
 
 /* Not the driver's: queues a function as a kernel, which fails by returning other than 0, or as a callback on the host. */
 int stand_in_launch(stream *s, int (*call)(uintptr_t), uintptr_t argument, int on_host) {
@@ -159,9 +190,10 @@ int stand_in_launch(stream *s, int (*call)(uintptr_t), uintptr_t argument, int o
 }
 
 /* An event is the point of its last record. Each item of a stream takes a millisecond. */
-int cuEventCreate(point **out, unsigned flags) { IN_CONTEXT; CHECK(flags <= 1); *out = made(sizeof(point)); return OK; }
+int cuEventCreate(point **out, unsigned flags) { IN_CONTEXT; CHECK(flags <= 3); *out = made(sizeof(point)); return OK; }
 int cuEventDestroy_v2(point *event) { return released(event); }
 int cuEventRecord(point *event, stream *s) {
+  if (s == (stream *)1) return OK; /* the null stream, on which nothing is ever queued */
   int result = enqueue(s, (work){.kind = RECORD});
   if (result == OK) *event = (point){s, s->queued};
   return result;

@@ -39,7 +39,7 @@ int cudaMallocHost(void **start, size_t size) { *start = calloc(1, size); return
 int cudaHostAlloc(void **start, size_t size) { return cudaMallocHost(start, size); }
 int cudaMemGetInfo(size_t *available, size_t *total) { return cuMemGetInfo_v2(available, total); }
 
-int cudaSetDevice(int index) { return cuCtxSetCurrent(&context); }
+int cudaSetDevice(int index) { return cuCtxSetCurrent(contexts); }
 int cudaGetDevice(int *index) { *index = 0; return OK; }
 int cudaGetDeviceCount(int *count) { return cuDeviceGetCount(count); }
 int cudaRuntimeGetVersion(int *version) { *version = CUDA_MAJOR * 1000; return OK; }
@@ -66,9 +66,9 @@ int cudaGetDeviceProperties_v2(char *properties) { return cudaGetDevicePropertie
 const char *cudaGetErrorString(int code) { const char *text; return cuGetErrorString(code, &text) ? "unknown" : text; }
 const char *cudaGetErrorName(int code) { return cudaGetErrorString(code); }
 
-int cublasCreate_v2(void **handle) { *handle = &context; return OK; }
-int cublasLtCreate(void **handle) { *handle = &context; return OK; }
-int cudnnCreate(void **handle) { *handle = &context; return OK; }
+int cublasCreate_v2(void **handle) { *handle = contexts; return OK; }
+int cublasLtCreate(void **handle) { *handle = contexts; return OK; }
+int cudnnCreate(void **handle) { *handle = contexts; return OK; }
 int cudnnSetStream(void) { return OK; }
 int cudnnDestroy(void) { return OK; }
 size_t cudnnGetVersion(void) { return 91500; }
