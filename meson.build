@@ -1,8 +1,15 @@
 # A distribution's GStreamer looks for plugins under /usr, and not under Meson's usual /usr/local.
-project('masktrack', 'c', license: 'Apache-2.0', meson_version: '>= 1.0', default_options: ['prefix=/usr'])
+project(
+  'masktrack',
+  'c',
+  version: run_command('scripts/version', check: true).stdout().strip(),
+  license: 'Apache-2.0',
+  meson_version: '>= 1.0',
+  default_options: ['prefix=/usr'],
+)
 
 fs = import('fs')
-go = find_program('go')
+go = find_program('scripts/go')
 go_build = [find_program('scripts/go-build'), go]
 go_module = files('go.mod', 'go.sum')
 root = meson.project_source_root()

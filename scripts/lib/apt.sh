@@ -9,7 +9,7 @@ readonly build_packages=(
 
 # apt_get ARGUMENT... runs apt-get as root.
 apt_get() {
-  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=5 "$@")
   if ((EUID == 0)); then
     "${command[@]}"
   elif have sudo; then
@@ -33,17 +33,17 @@ install_packages() {
 }
 
 # extract_file PACKAGE FILE takes the file with FILE's name out of PACKAGE, without installing it, and writes FILE.
-extract_file() (
-  local package=$1 file=$2 work
+extract_file() {
+  local package=$1 file=$2 work=$2.download # which outlasts a broken download, for apt to go on with
   [[ -f $file ]] && return
   have apt-get || die "put ${file##*/}, from Debian's package $package, at $PWD/$file"
   say "Taking ${file##*/} from $package"
-  work=$(mktemp --directory)
-  trap 'rm -rf "$work"' EXIT
-  local download=(env --chdir="$work" apt-get -qq download "$package")
+  mkdir -p "$work"
+  local download=(env --chdir="$work" apt-get -qq -o Acquire::Retries=5 download "$package")
   # A new machine has no package lists, and an old one's may name versions that are gone.
   "${download[@]}" 2>/dev/null || { apt_get update && "${download[@]}"; } || die "cannot download $package"
-  mkdir -p "${file%/*}"
-  dpkg-deb --fsys-tarfile "$work"/*.deb | tar --extract --to-stdout --wildcards "*/${file##*/}" >"$file.part"
-  mv "$file.part" "$file"
-)
+  dpkg-deb --fsys-tarfile "$(printf '%s\n' "$work"/*.deb | sort --version-sort | tail -1)" |
+    tar --extract --to-stdout --wildcards "*/${file##*/}" >"$work/file"
+  mv "$work/file" "$file"
+  rm -r "$work"
+}

@@ -44,6 +44,9 @@ func Open(tb testing.TB, url string) *Browser {
 	if testing.Short() {
 		tb.Skip("it starts a browser")
 	}
+	if err := exec.Command("chromedriver", "--version").Run(); err != nil && os.Getenv("CI") != "true" {
+		tb.Skipf("SKIPPED for want of chromedriver: %v", err)
+	}
 	cmd := exec.Command("chromedriver", "--port=0")
 	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+tb.TempDir())
 	b := &Browser{tb: tb, driver: proctest.Start(tb, cmd)}
