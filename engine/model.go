@@ -16,7 +16,12 @@ func Models() []string { return hub.Names() }
 
 // Pull downloads whatever is missing or damaged of a published model, and returns its folder. Progress may be nil.
 func Pull(ctx context.Context, name string, progress func(file string, done, total int64)) (dir string, err error) {
-	files, err := hub.Pull(ctx, name, progress)
+	return Config{Model: name, Progress: progress}.Pull(ctx)
+}
+
+// Pull is [Pull] for the Config's Model. Its Notify hears why a download waits.
+func (c Config) Pull(ctx context.Context) (dir string, err error) {
+	files, err := hub.Pull(ctx, c.Model, hub.Options{Progress: c.Progress, Notify: c.Notify})
 	return files.Dir, err
 }
 
@@ -25,7 +30,7 @@ func loadModel(ctx context.Context, c *Config) (*sam2.Model, hub.Model, error) {
 	if err := c.suits(c.expected()); err != nil { // before a download, not after
 		return nil, hub.Model{}, err
 	}
-	files, err := hub.Resolve(ctx, c.Model, hub.Options{NoDownload: c.NoDownload, Progress: c.Progress})
+	files, err := hub.Resolve(ctx, c.Model, hub.Options{NoDownload: c.NoDownload, Progress: c.Progress, Notify: c.Notify})
 	if err != nil {
 		return nil, files, err
 	}

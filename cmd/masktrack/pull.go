@@ -20,8 +20,9 @@ func pull(ctx context.Context, args []string, c console) error {
 	if len(names) == 0 {
 		names = []string{engine.DefaultModel}
 	}
+	notify := func(text string) { c.logf("masktrack: %s\n", text) }
 	for _, name := range names {
-		dir, err := engine.Pull(ctx, name, engine.TerminalProgress(c.log))
+		dir, err := engine.Config{Model: name, Progress: engine.TerminalProgress(c.log), Notify: notify}.Pull(ctx)
 		if err != nil {
 			return err
 		}

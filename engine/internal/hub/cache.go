@@ -56,8 +56,8 @@ func (f file) check(path string) error {
 }
 
 // store has write make the file under another name, and then renames it to path, so readers need no lock.
-// Writers take turns. That lets them all use one temporary name, and so the next download takes over whatever a
-// killed one left behind.
+// Writers take turns. That lets them all use one temporary name, and so the next download goes on from whatever a
+// broken one left behind.
 func (f file) store(ctx context.Context, path string, write func(part string) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -76,7 +76,6 @@ func (f file) store(ctx context.Context, path string, write func(part string) er
 		return nil // Whoever held the lock before us fetched it.
 	}
 	part := path + ".part"
-	defer os.Remove(part)
 	if err := write(part); err != nil {
 		return err
 	}

@@ -19,8 +19,7 @@ func TestFaultyServers(t *testing.T) {
 	}{
 		{"not found", status(http.StatusNotFound), false, "404 Not Found"},
 		{"overloaded", status(http.StatusServiceUnavailable), true, "503"},
-		{"rate limit", status(http.StatusTooManyRequests), true, "429"},
-		{"cut off", func(w http.ResponseWriter, _ *http.Request) { sendHalf(w) }, true, "unexpected EOF"},
+		{"wants a login", status(http.StatusUnauthorized), false, "user:password@ in HF_ENDPOINT"},
 		{"other bytes", func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = w.Write(bytes.ToUpper(toyFiles[weightsFile]))
 		}, false, "not the published file"},

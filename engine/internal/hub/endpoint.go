@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -11,7 +12,9 @@ import (
 	"strings"
 )
 
-const defaultEndpoint = "https://huggingface.co"
+// huggingFace is the hub itself, and the only place that HF_TOKEN goes to. Whoever runs a mirror is not owed the key to
+// the user's account, and one that wants a login gets it from HF_ENDPOINT.
+const huggingFace = "https://huggingface.co"
 
 // offline reports whether the environment forbids the network, and by which variable.
 func offline() (variable string, set bool) {
@@ -24,16 +27,54 @@ func offline() (variable string, set bool) {
 }
 
 // An endpoint is the hub or a mirror of it. Its address may hold credentials, so messages show only its String.
-type endpoint struct{ base *url.URL }
+type endpoint struct {
+	base  *url.URL
+	token string // empty for a mirror
+}
 
 func endpointFromEnvironment() (endpoint, error) {
-	base, err := url.Parse(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint))
+	base, err := url.Parse(cmp.Or(os.Getenv("HF_ENDPOINT"), huggingFace))
 	// An @ after the host is the end of a password with an unescaped /, ? or # in it, whose start was taken for the host.
 	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" ||
 		strings.Contains(base.Path+base.RawQuery+base.Fragment, "@") {
 		return endpoint{}, errors.New("HF_ENDPOINT is not an address like https://mirror.example (percent-encode any password in it)")
 	}
-	return endpoint{base}, nil
+	e := endpoint{base: base}
+	if isHuggingFace(base) {
+		e.token = strings.Trim(os.Getenv("HF_TOKEN"), "\ufeff \t\r\n") // as it comes out of a file
+	}
+	if strings.ContainsFunc(e.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return endpoint{}, errors.New("HF_TOKEN holds a space or another character that no token has")
+	}
+	return e, nil
+}
+
+func isHuggingFace(u *url.URL) bool {
+	return strings.EqualFold(u.Scheme+"://"+strings.TrimSuffix(u.Host, ":443"), huggingFace)
+}
+
+// RoundTrip adds the token to each request for the hub itself. Left to itself, an http.Client would pass it on through
+// redirects to subdomains, to other ports and to plain HTTP.
+func (e endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
+	if e.token != "" && isHuggingFace(request.URL) {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+e.token)
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+// remedy says what the user may do about a failed download.
+func (e endpoint) remedy(failure error) string {
+	status, _ := errors.AsType[statusError](failure)
+	switch {
+	case status.code == http.StatusTooManyRequests && isHuggingFace(e.base) && e.token == "":
+		return "try again later, or set HF_TOKEN for a higher limit"
+	case status.code == http.StatusTooManyRequests:
+		return "try again later"
+	case status.refusesLogin() && !isHuggingFace(e.base):
+		return "give the mirror's login as user:password@ in HF_ENDPOINT, since it is not sent HF_TOKEN"
+	}
+	return "check the network and HF_ENDPOINT"
 }
 
 // String gives the scheme and the host.
@@ -41,15 +82,18 @@ func (e endpoint) String() string {
 	return e.base.Scheme + "://" + e.base.Host
 }
 
-// get asks for one file of r.
-func (e endpoint) get(ctx context.Context, r release, f file) (*http.Response, error) {
+// get asks for one file of r, from offset on.
+func (e endpoint) get(ctx context.Context, r release, f file, offset int64) (*http.Response, error) {
 	address := e.base.JoinPath(r.repository, "resolve", r.revision, f.name)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
 	request.Header.Set("User-Agent", "masktrack")
-	response, err := http.DefaultClient.Do(request)
+	if offset > 0 {
+		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
+	}
+	response, err := (&http.Client{Transport: e}).Do(request)
 	return response, withoutAddress(err)
 }
 

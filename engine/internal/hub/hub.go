@@ -22,13 +22,15 @@ type Model struct {
 	Published bool
 }
 
-// Options adjusts [Resolve]. The zero value downloads silently.
+// Options adjusts [Resolve] and [Pull]. The zero value downloads silently.
 type Options struct {
 	// NoDownload makes a model that is not in the cache an error.
 	NoDownload bool
 	// Progress, if set, is called on the caller's goroutine as a file's bytes arrive, many times a second.
-	// A download that is tried again starts again from zero.
+	// A download goes on from where the last one ended, or else starts again from zero.
 	Progress func(file string, done, total int64)
+	// Notify, if set, is told why a download waits.
+	Notify func(text string)
 }
 
 // Resolve finds model, which is one of [Names] or else a folder, and downloads what the cache lacks.
@@ -42,8 +44,7 @@ func Resolve(ctx context.Context, model string, o Options) (Model, error) {
 }
 
 // Pull downloads whichever files of the published model or detector name are missing from the cache or damaged.
-// progress is as [Options.Progress], and may be nil.
-func Pull(ctx context.Context, name string, progress func(file string, done, total int64)) (Model, error) {
+func Pull(ctx context.Context, name string, o Options) (Model, error) {
 	r, published := catalog[name]
 	if !published {
 		r, published = detectors[name]
@@ -51,7 +52,7 @@ func Pull(ctx context.Context, name string, progress func(file string, done, tot
 	if !published {
 		return Model{}, fmt.Errorf("no published model is called %q: choose from %s", name, strings.Join(append(Names(), Detectors()...), ", "))
 	}
-	return inCache(ctx, name, r, Options{Progress: progress}, func(problem error) bool {
+	return inCache(ctx, name, r, o, func(problem error) bool {
 		return errors.Is(problem, errMissing) || errors.Is(problem, errDamaged)
 	})
 }
@@ -91,6 +92,6 @@ func fetch(ctx context.Context, name string, r release, f file, path string, o O
 		return err
 	}
 	return f.store(ctx, path, func(part string) error {
-		return download(ctx, from, r, f, part, o.Progress)
+		return (&download{from, r, f, part, o}).run(ctx)
 	})
 }

@@ -22,6 +22,8 @@ import (
 // toy is a small published model that exists only in these tests.
 const toy = "toy"
 
+const weightsPart = weightsFile + ".part"
+
 var toyFiles = map[string][]byte{
 	configFile:  []byte(`{"model_type":"toy"}`),
 	weightsFile: bytes.Repeat([]byte("weights "), 20_000),
@@ -60,13 +62,19 @@ func newMirror(t *testing.T, weights func(w http.ResponseWriter, r *http.Request
 	t.Cleanup(m.Close)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("HF_ENDPOINT", m.URL)
+	t.Setenv("HF_TOKEN", "")
 	t.Setenv("HF_HUB_OFFLINE", "")
 	t.Setenv("TRANSFORMERS_OFFLINE", "")
 	return m
 }
 
+// sendWhole is a server that knows nothing of ranges.
 func sendWhole(w http.ResponseWriter, r *http.Request, _ int64) {
 	_, _ = w.Write(toyFiles[path.Base(r.URL.Path)])
+}
+
+func sendRange(w http.ResponseWriter, r *http.Request) {
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(toyFiles[weightsFile]))
 }
 
 // sendHalf promises all the weights, sends half of them, and returns the rest.
@@ -96,7 +104,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// wantCached checks that the cache holds the named files, intact, and nothing else but the lock.
+// wantCached checks that the cache holds the named files, intact as far as they have come, and nothing else but the lock.
 func wantCached(t *testing.T, names ...string) {
 	t.Helper()
 	entries, err := os.ReadDir(toyDir())
@@ -109,7 +117,8 @@ func wantCached(t *testing.T, names ...string) {
 		found = append(found, entry.Name())
 		data, err := os.ReadFile(filepath.Join(toyDir(), entry.Name()))
 		must(t, err)
-		if !bytes.Equal(data, toyFiles[entry.Name()]) {
+		name, isPart := strings.CutSuffix(entry.Name(), ".part")
+		if want := toyFiles[name]; len(data) == 0 || !bytes.HasPrefix(want, data) || !isPart && len(data) < len(want) {
 			t.Errorf("%s is not what was published", entry.Name())
 		}
 	}
@@ -169,7 +178,7 @@ func TestCompleteCacheNeedsNoNetworkAndIsNotWrittenTo(t *testing.T) {
 	t.Setenv("HF_HUB_OFFLINE", "1")
 
 	mustResolve(t, Options{NoDownload: true})
-	_, err := Pull(t.Context(), toy, nil)
+	_, err := Pull(t.Context(), toy, Options{})
 	must(t, err)
 	// Root can write whatever the mode, so look for the trace of a write too.
 	if _, err := os.Stat(lock); !errors.Is(err, fs.ErrNotExist) {
@@ -186,7 +195,7 @@ func TestDamageIsReportedAndPullMendsIt(t *testing.T) {
 
 			_, err := Resolve(t.Context(), toy, Options{})
 			wantError(t, err, damaged+" is damaged", "masktrack pull toy")
-			_, err = Pull(t.Context(), toy, nil)
+			_, err = Pull(t.Context(), toy, Options{})
 			must(t, err)
 			wantCached(t, configFile, weightsFile)
 		})
@@ -214,29 +223,29 @@ func TestUnusableCache(t *testing.T) {
 	wantError(t, err, "no cache folder", "XDG_CACHE_HOME")
 }
 
-func TestCancelLeavesNothing(t *testing.T) {
+func TestCancelKeepsWhatHasCome(t *testing.T) {
 	m := newMirror(t, func(w http.ResponseWriter, r *http.Request, _ int64) {
 		sendHalf(w)
 		<-r.Context().Done()
 	})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Pull(ctx, toy, func(file string, _, _ int64) {
+	_, err := Pull(ctx, toy, Options{Progress: func(file string, _, _ int64) {
 		if file == weightsFile {
 			cancel()
 		}
-	})
+	}})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want %v", err, context.Canceled)
 	}
 	m.wantRequests(t, 1)
-	wantCached(t, configFile)
+	wantCached(t, configFile, weightsPart)
 }
 
 func TestUnknownName(t *testing.T) {
 	_, err := Resolve(t.Context(), "sam2.1-huge", Options{})
 	wantError(t, err, `"sam2.1-huge"`, "sam2.1-tiny", "folder")
-	_, err = Pull(t.Context(), "sam2.1-huge", nil)
+	_, err = Pull(t.Context(), "sam2.1-huge", Options{})
 	wantError(t, err, `"sam2.1-huge"`, "sam2.1-tiny")
 }
 

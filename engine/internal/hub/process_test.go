@@ -77,7 +77,7 @@ func TestProcessesShareOneDownload(t *testing.T) {
 func TestKilledDownloadIsTakenOver(t *testing.T) {
 	newMirror(t, func(w http.ResponseWriter, r *http.Request, n int64) {
 		if n > 1 {
-			sendWhole(w, r, n)
+			sendRange(w, r)
 			return
 		}
 		sendHalf(w)
