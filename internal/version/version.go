@@ -1,5 +1,5 @@
 // Package version holds masktrack's version.
 package version
 
-// Number is the version of the plugin and the tool.
-const Number = "0.1.0"
+// Number is the version of the plugin and the tool. scripts/version reads it for Meson, the packages and the images.
+const Number = "0.2.0"
