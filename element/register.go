@@ -1,5 +1,5 @@
 // Package element is the masktrack GStreamer plugin: the element masktrack, those that read and write its video, and those
-// that draw, encode and carry its masks.
+// that count, draw, encode and carry its masks.
 //
 // Programs in other languages load it as libgstmasktrack.so. A Go program must not, since a process has room for
 // only one Go runtime: it calls Register instead.
@@ -13,6 +13,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"masktrack/element/internal/combiner"
+	"masktrack/element/internal/counter"
 	"masktrack/element/internal/depayloader"
 	"masktrack/element/internal/encoder"
 	"masktrack/element/internal/gstc"
@@ -60,6 +61,7 @@ func registerElements(p *gst.Plugin) bool {
 	for _, register := range []func(*gst.Plugin) bool{
 		source.Register,
 		tracker.Register,
+		counter.Register,
 		painter.Register,
 		matte.Register,
 		encoder.Register,

@@ -9,6 +9,7 @@ import (
 
 // A moment is the latest frame, its time, and the events that it has caused.
 type moment struct {
+	begun  bool // there has been a frame
 	camera string
 	number int64
 	pts    time.Duration
@@ -33,12 +34,12 @@ func (m *moment) advance(f mask.Frame, stamp, period time.Duration) {
 		m.step = period
 	}
 	m.camera, m.number, m.pts, m.utc, m.stamp, m.joined = f.Camera, f.Number, f.PTS, f.UTC, stamp, true
-	m.now += m.step
+	m.now, m.begun = m.now+m.step, true
 }
 
 func (m *moment) report(what command.EventType, b *body, p command.Passage) {
 	p.Class, p.Box = b.object.Class, corners(b)
-	if m.pts != mask.NoPTS {
+	if m.begun && m.pts != mask.NoPTS {
 		p.PTS = new(m.pts)
 	}
 	if !m.utc.IsZero() {

@@ -55,8 +55,7 @@ func (c *Counter) Save() State {
 	return s
 }
 
-// Restore gives the zones and lines that s names its totals and its occupants, in place of their own. So it also
-// serves to set totals back to 0.
+// Restore gives the zones and lines that s names its totals and its occupants, in place of their own.
 //
 // An occupant counts as hidden until it is listed under its id. It does not enter again, and leaves by the usual rules.
 func (c *Counter) Restore(s State) {
@@ -80,6 +79,20 @@ func (c *Counter) Restore(s State) {
 	for _, l := range c.lines {
 		if saved, ok := s.Lines[l.name]; ok {
 			l.in, l.out = saved.In, saved.Out
+		}
+	}
+}
+
+// Reset sets the totals of the zone or line of that name to 0. Its occupants stay.
+func (c *Counter) Reset(name string) {
+	for _, z := range c.zones {
+		if z.name == name {
+			z.entered, z.left = 0, 0
+		}
+	}
+	for _, l := range c.lines {
+		if l.name == name {
+			l.in, l.out = 0, 0
 		}
 	}
 }

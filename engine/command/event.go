@@ -3,6 +3,8 @@ package command
 import (
 	"encoding/json"
 	"fmt"
+
+	"masktrack/engine/mask"
 )
 
 // An EventType says what an Event reports.
@@ -18,6 +20,7 @@ const (
 	Stalled  EventType = "stalled"  // video has stopped passing through a live camera
 	Resumed  EventType = "resumed"  // and has started again
 	Stats    EventType = "stats"    // the regular Report
+	Counted  EventType = "counts"   // the counts of a camera's zones and lines
 )
 
 // An Event is something that the tracker reports. Its JSON has only the fields of its Type.
@@ -42,9 +45,10 @@ type Event struct {
 	Reason                           string // why the device was chosen
 	InputSize                        int
 
-	State   CameraState // of a Stalled camera
-	Report  *Report     // of Stats
-	Passage *Passage    // of Entered, Left, Loitering and Crossed
+	State   CameraState  // of a Stalled camera
+	Report  *Report      // of Stats
+	Passage *Passage     // of Entered, Left, Loitering and Crossed
+	Counts  *mask.Counts // of Counted
 }
 
 // Reply returns the answer to c: a refusal that begins with c's origin, or success when err is nil.
@@ -61,6 +65,7 @@ type eventJSON struct {
 	Type EventType `json:"type"`
 	*subjectJSON
 	*Passage
+	*mask.Counts
 	*replyJSON
 	*Findings
 	*readyJSON
@@ -94,7 +99,7 @@ type readyJSON struct {
 
 // AppendJSON appends the event to dst as one line, with no newline.
 func (e Event) AppendJSON(dst []byte) []byte {
-	line := eventJSON{Type: e.Type, Report: e.Report, Passage: e.Passage}
+	line := eventJSON{Type: e.Type, Report: e.Report, Passage: e.Passage, Counts: e.Counts}
 	if e.Type == Ready {
 		line.readyJSON = &readyJSON{e.Model, e.Device, e.Precision, e.Search, e.InputSize, e.Reason}
 	} else {
@@ -125,7 +130,7 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	}
 	*e = Event{
 		Type: line.Type, Camera: line.Camera, Frame: line.Frame, ID: line.ID, Name: line.Name, State: line.State, Report: line.Report,
-		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line}, Findings: line.Findings, Passage: line.Passage,
+		OK: line.OK, Origin: Origin{Source: line.Source, Line: line.Line}, Findings: line.Findings, Passage: line.Passage, Counts: line.Counts,
 		Model: line.Model, Device: line.Device, Precision: line.Precision, Search: line.Search, Reason: line.Reason, InputSize: line.InputSize,
 	}
 	if string(line.Request) != "null" {

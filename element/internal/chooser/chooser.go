@@ -29,6 +29,9 @@ func (s *Settings) Properties() []gstc.Property {
 	}
 }
 
+// Lists returns the two properties as they were written.
+func (s Settings) Lists() (objects, except string) { return s.objects, s.except }
+
 // UnmatchedPatience is on how many frames objects may be left out before an item that matches nothing is reported. A
 // live stream has no end to wait for.
 const UnmatchedPatience = 50

@@ -31,16 +31,7 @@ type shownFrame struct {
 	result  mask.Frame
 }
 
-func (r *remote) add(element gstc.Element) {
-	r.pad = element.NewPad("commands", "commands")
-	r.sender = sender.New(element, r.pad)
-	r.pad.Handle(gstc.Handlers{Event: r.sender.Event, Activate: func(active bool) {
-		if r.sender.Activate(active); !active {
-			r.sender.Stop()
-		}
-	}})
-	element.AddPad(r.pad)
-}
+func (r *remote) add(element gstc.Element) { r.pad, r.sender = sender.Add(element, "commands") }
 
 // begin starts the stream of commands if it is not under way, at the start of each stretch of video.
 func (r *remote) begin() {

@@ -2,7 +2,6 @@
 package encoder
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -120,10 +119,7 @@ func (e *encoder) query(query gstc.Query) bool {
 }
 
 func (e *encoder) chain(video gstc.Buffer) gstc.Flow {
-	result, err := meta.Read(video)
-	if errors.Is(err, meta.ErrAbsent) {
-		err = fmt.Errorf("%w: put masktrack upstream, with no cropping, flipping or letterboxing after it", err)
-	}
+	result, err := meta.Require(video)
 	if err != nil {
 		return e.Fail(video, err)
 	}

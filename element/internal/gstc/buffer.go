@@ -14,6 +14,9 @@ type Buffer struct{ p *C.GstBuffer }
 // BufferAt borrows the GstBuffer at p.
 func BufferAt(p unsafe.Pointer) Buffer { return Buffer{(*C.GstBuffer)(p)} }
 
+// Pointer lends the GstBuffer.
+func (b Buffer) Pointer() unsafe.Pointer { return unsafe.Pointer(b.p) }
+
 // NewBuffer returns a buffer with a copy of data.
 func NewBuffer(data []byte) Buffer {
 	return Buffer{C.gst_buffer_new_memdup(C.gconstpointer(unsafe.SliceData(data)), C.gsize(len(data)))}

@@ -50,6 +50,7 @@ func WriteWith(b gstc.Buffer, f mask.Frame, standard Standard) {
 		s.SetInt64("age", int64(f.Age))
 	}
 	writeUnsure(s, f)
+	writeCounts(s, f.Counts)
 	s.SetInt("count", len(f.Objects))
 	for i, o := range f.Objects {
 		s.SetStructure(objectField(i), newObject(o))
@@ -122,7 +123,20 @@ func Read(b gstc.Buffer) (mask.Frame, error) {
 	if err := readUnsure(s, &f); err != nil {
 		return mask.Frame{}, fmt.Errorf("%s: %w", Name, err)
 	}
+	var err error
+	if f.Counts, err = readCounts(s); err != nil {
+		return mask.Frame{}, fmt.Errorf("%s: %w", Name, err)
+	}
 	return f, nil
+}
+
+// Require is Read for an element that can do nothing without a result. Its error says how to get one.
+func Require(b gstc.Buffer) (mask.Frame, error) {
+	f, err := Read(b)
+	if errors.Is(err, ErrAbsent) {
+		err = fmt.Errorf("%w: put masktrack upstream, with no cropping, flipping or letterboxing after it", err)
+	}
+	return f, err
 }
 
 // readObject checks what it reads, since any application can write the meta.

@@ -118,6 +118,10 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 		outcome = "nothing is hidden"
 	}
 	result := p.chooser.Read(p.Element, buffer, size, hides, outcome)
+	var counts mask.Counts
+	if s.zones {
+		counts = result.Counts
+	}
 	var spared []mask.Object
 	var err error
 	if hides {
@@ -130,7 +134,7 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 	}
 	gestures := p.feedback.Show(size, time.Now())
 	more := closed && !result.Accounts(size) || hides && len(result.Unsure) > 0 || s.look().Look == overlay.Spotlight
-	if len(result.Objects)+len(gestures) == 0 && !more {
+	if len(result.Objects)+len(gestures)+len(counts.Zones)+len(counts.Lines) == 0 && !more {
 		return nil
 	}
 	return p.format.Write(buffer, func(pic overlay.Picture) error {
@@ -139,6 +143,7 @@ func (p *painter) paint(buffer gstc.Buffer) error {
 		} else {
 			p.overlay.Draw(pic, result.Objects, s.look())
 		}
+		p.overlay.DrawCounts(pic, counts)
 		for _, g := range gestures {
 			if g.Box.Empty() {
 				overlay.DrawClick(pic, g.At, g.Action == pointer.Exclude)

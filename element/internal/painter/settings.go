@@ -19,13 +19,14 @@ var styles = &gstc.Enum{Type: "GstMaskOverlayStyle", Choices: []gstc.Choice{
 type settings struct {
 	style      string // an overlay.Look or an overlay.Cover
 	failClosed bool
+	zones      bool
 	choice     chooser.Settings
 	drawing    overlay.Style
 	hiding     overlay.Privacy
 }
 
 var defaultSettings = settings{
-	style: string(overlay.Tint), failClosed: true, drawing: overlay.DefaultStyle(), hiding: overlay.DefaultPrivacy(),
+	style: string(overlay.Tint), failClosed: true, zones: true, drawing: overlay.DefaultStyle(), hiding: overlay.DefaultPrivacy(),
 }
 
 func (s *settings) Properties() []gstc.Property {
@@ -35,6 +36,7 @@ func (s *settings) Properties() []gstc.Property {
 		{Name: "dim", Value: &s.drawing.Dim, Max: 1, Live: true, Blurb: "How far the spotlight darkens the rest"},
 		{Name: "outline", Value: &s.drawing.Outline, Max: 64, Live: true, Blurb: "The outline's width in pixels (0 = none)"},
 		{Name: "names", Value: &s.drawing.Names, Live: true, Blurb: "Write each object's name beside it, unless hiding it"},
+		{Name: "zones", Value: &s.zones, Live: true, Blurb: "Draw the zones and lines of maskzones, with their counts"},
 		{Name: "detail", Value: &s.hiding.Detail, Min: 1, Max: 64, Live: true,
 			Blurb: "The most cells that blur and pixelate leave along an object"},
 		{Name: "margin", Value: &s.hiding.Margin, Max: 100, Live: true,

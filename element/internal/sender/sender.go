@@ -1,8 +1,9 @@
-// Package sender sends lines of JSON from a source pad: the events of masktrack, and the commands of maskcombine.
+// Package sender sends lines of JSON from a source pad: the events of masktrack and maskzones, and the commands of maskcombine.
 package sender
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -38,6 +39,27 @@ type stream struct {
 
 // New returns the Pad that sends on pad. The caller makes Event and Activate its handlers.
 func New(element gstc.Element, pad gstc.Pad) *Pad { return &Pad{element: element, pad: pad} }
+
+// Add gives an element a pad that is always there, from the template of that name, and returns it with its Pad.
+func Add(element gstc.Element, name string) (gstc.Pad, *Pad) {
+	pad := element.NewPad(name, name)
+	p := New(element, pad)
+	pad.Handle(gstc.Handlers{Event: p.Event, Activate: func(active bool) {
+		if p.Activate(active); !active {
+			p.Stop()
+		}
+	}})
+	element.AddPad(pad)
+	return pad, p
+}
+
+// SendEvent queues an event's line, if p has an Outbox, and warns when its reader has fallen too far behind.
+func (p *Pad) SendEvent(line []byte) {
+	if out := p.Outbox(); out != nil && out.Add(line) {
+		p.element.Warn(gstc.CauseStream, fmt.Sprintf(
+			"the events pad's reader is %d MiB behind, so events are being left out; the bus still has them all", MaxBytes>>20))
+	}
+}
 
 // Is reports whether p sends on pad.
 func (p *Pad) Is(pad gstc.Pad) bool { return p != nil && p.pad == pad }

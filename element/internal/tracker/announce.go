@@ -1,7 +1,6 @@
 package tracker
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -108,11 +107,7 @@ func (t *tracker) greet(r *run, ready command.Event) {
 func (t *tracker) send(events []command.Event) {
 	for _, event := range events {
 		line := eventLine(event)
-		if out := t.outbox(); out != nil && out.Add(line) {
-			t.element.Warn(gstc.CauseStream, fmt.Sprintf(
-				"the events pad's reader is %d MiB behind, so events are being left out; the bus still has them all",
-				sender.MaxBytes>>20))
-		}
+		t.events.Load().SendEvent(line)
 		t.postEvent(event, line)
 		if event.Type != command.Reply || event.OK {
 			continue
