@@ -167,6 +167,7 @@ func (c *Camera) Close() {
 	}
 	// A slot can be given away even while a step writes it: its next owner's seed comes in a later step.
 	c.remove(func(*object) bool { return true })
+	e.releaseMoments(c)
 	c.closed = true
 }
 

@@ -32,6 +32,7 @@ type Engine struct {
 	policy *search.Policy
 	model  sam2.Config
 	plan   runner.Plan
+	gpu    int           // the index of its NVIDIA GPU, or -1
 	done   chan struct{} // closed when the worker has released the device
 
 	selfTest SelfTest // the worker's, until proven is closed
@@ -43,8 +44,9 @@ type Engine struct {
 	out        int                                   // steps that are with the device
 	inLine     map[*schedule.Account]chan<- struct{} // how to tell each camera in TakeTurns that its turn has come
 	slots      bank.Pool
-	decoySlots bank.Pool // these count on from the others
-	stills     int       // open
+	decoySlots bank.Pool             // these count on from the others
+	stills     int                   // open
+	moments    map[*Camera][]*moment // those that hold a frame in a FramePool
 	stats      Stats
 	putOff     bool // the self-test's next trial is to wait a little
 	closed     bool
@@ -69,7 +71,7 @@ func open(ctx context.Context, c Config, openDevice opener) (*Engine, error) {
 	}
 	e := &Engine{
 		proven: make(chan struct{}), done: make(chan struct{}),
-		slots: bank.Pool{Size: c.MaxObjects}, inLine: map[*schedule.Account]chan<- struct{}{},
+		slots: bank.Pool{Size: c.MaxObjects}, inLine: map[*schedule.Account]chan<- struct{}{}, moments: map[*Camera][]*moment{},
 	}
 	e.wake.L = &e.mu
 
@@ -108,7 +110,9 @@ func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*backe
 		return nil, err
 	}
 	if d.gpu == nil {
-		c = c.withoutCUDA()
+		c, e.gpu = c.withoutCUDA(), -1
+	} else {
+		e.gpu = d.gpu.Index
 	}
 	e.policy, e.model, e.plan = c.policy(model), model.Config, d.Plan
 	e.decoySlots.Size = c.decoySlots()
@@ -130,6 +134,9 @@ func (e *Engine) Close() {
 	e.closed = true
 	for _, j := range e.jobs.Jobs() {
 		e.finish(j, ErrClosed)
+	}
+	for c := range e.moments {
+		e.releaseMoments(c)
 	}
 	e.wake.Signal()
 	e.mu.Unlock()

@@ -41,21 +41,21 @@ func openDetector(ctx context.Context, n finderName, f FinderConfig) (*detect.De
 
 // detectorDevice opens the device that the Config asks for. On a GPU the detector gets a stream of its own, so that the
 // tracker's steps do not queue behind a look.
-func (c Config) detectorDevice() (p ort.Provider, release func(), err error) {
+func (c Config) detectorDevice() (d detect.Device, err error) {
 	if name := c.openVINODevice(); name != "" {
-		p, err = findOpenVINO(name)
-		return p, nil, err
+		d.Provider, err = findOpenVINO(name)
+		return d, err
 	}
 	index, wanted := c.gpu()
 	if !wanted {
-		return p, nil, nil
+		return d, nil
 	}
 	switch gpu, err := findGPU(index); {
 	case err == nil:
-		return gpu.provider, gpu.Close, nil
+		return detect.Device{Provider: gpu.provider, GPU: gpu.GPU}, nil
 	case c.Device == auto: // the tracker has said why it is on the CPU
-		return p, nil, nil
+		return d, nil
 	default:
-		return p, nil, unusable(c, err)
+		return d, unusable(c, err)
 	}
 }

@@ -101,7 +101,7 @@ func (c *Camera) expose(ctx context.Context, f Frame, o *object) (impostor bool,
 	}
 	// What is followed has the others of its kind tracked already. And a decoy's mask is not reported, so one that strayed
 	// on to the object would leave it unblurred.
-	if o.tie.Followed || o.seen.pixels == nil {
+	if o.tie.Followed || !o.seen.hasPicture() {
 		return false, nil
 	}
 	if slices.ContainsFunc(c.lookAlikes(f, o), o.completes) {

@@ -3,7 +3,9 @@ package engine
 import (
 	"fmt"
 	"image"
+	"slices"
 
+	"masktrack/engine/internal/frames"
 	"masktrack/engine/mask"
 )
 
@@ -18,9 +20,12 @@ type moment struct {
 	size  image.Point
 	masks map[int]*mask.Mask // by id
 
-	pixels []byte // RGB; nil if no object may need them
-	shrunk image.Point
-	image  *image.RGBA // the same, once they are needed
+	// It has a picture only if an object may need one. A frame on a GPU stays there until one does, which is seldom.
+	pooled  *DevicePicture
+	release func() // of that
+	pixels  []byte // RGB
+	shrunk  image.Point
+	image   *image.RGBA // the same, once they are needed
 }
 
 // keepMoment gives a newer moment to those of the objects that are in view and due for one.
@@ -36,8 +41,8 @@ func (c *Camera) keepMoment(f Frame, objects []*object) error {
 				now.masks[other.id] = other.mask
 			}
 		}
-		if now.pixels == nil && !o.tie.Followed {
-			if err := now.take(f.Picture); err != nil {
+		if !now.hasPicture() && !o.tie.Followed {
+			if err := c.givePicture(now, f.Picture); err != nil {
 				return fmt.Errorf("scaling the picture: %w", err)
 			}
 		}
@@ -50,7 +55,36 @@ func (c *Camera) keepMoment(f Frame, objects []*object) error {
 			d.decoy.then = d.mask
 		}
 	}
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
+	c.engine.releaseMoments(c)
 	return nil
+}
+
+func (c *Camera) givePicture(m *moment, p Picture) error {
+	if pooled, ok := p.(*DevicePicture); ok {
+		if m.release = frames.Keep(pooled); m.release != nil {
+			c.engine.mu.Lock()
+			defer c.engine.mu.Unlock()
+			m.pooled, c.engine.moments[c] = pooled, append(c.engine.moments[c], m)
+			return nil
+		}
+	}
+	return m.take(p)
+}
+
+// releaseMoments lets go of the pooled frames of a camera's moments that no object has any more. The lock must be held.
+func (e *Engine) releaseMoments(c *Camera) {
+	e.moments[c] = slices.DeleteFunc(e.moments[c], func(m *moment) bool {
+		if !e.closed && slices.ContainsFunc(c.objects, func(o *object) bool { return o.seen == m }) {
+			return false
+		}
+		m.release()
+		return true
+	})
+	if len(e.moments[c]) == 0 {
+		delete(e.moments, c)
+	}
 }
 
 // inView lists the camera's objects that have been found on a frame.
@@ -68,6 +102,8 @@ func (c *Camera) inView(f Frame) (objects []*object) {
 // holds reports whether there is a moment, and of a frame of that size.
 func (m *moment) holds(size image.Point) bool { return m != nil && m.size == size }
 
+func (m *moment) hasPicture() bool { return m.pixels != nil || m.pooled != nil }
+
 func (m *moment) take(p Picture) error {
 	longer := max(m.size.X, m.size.Y, momentSide)
 	m.shrunk = image.Pt(max(m.size.X*momentSide/longer, 1), max(m.size.Y*momentSide/longer, 1))
@@ -78,6 +114,11 @@ func (m *moment) take(p Picture) error {
 // Scale makes a moment the Picture of its frame.
 func (m *moment) Scale(dst []byte, width, height int, region image.Rectangle) error {
 	if m.image == nil {
+		if m.pooled != nil {
+			if err := m.take(m.pooled); err != nil {
+				return err
+			}
+		}
 		m.image = image.NewRGBA(image.Rectangle{Max: m.shrunk})
 		for i := range m.shrunk.X * m.shrunk.Y {
 			copy(m.image.Pix[4*i:], m.pixels[3*i:][:3])

@@ -7,7 +7,7 @@ import (
 )
 
 // A Picture is a frame's pixels, in any format. The Engine asks for them only inside Track, on the caller's goroutine,
-// and only if the camera has objects.
+// and only if the camera has objects. For frames on a GPU, see FramePool.
 type Picture interface {
 	// Scale stretches a region of the frame to width × height, and writes it to dst as packed full-range RGB with no
 	// padding. The model was trained on pictures from a triangle filter that widens as it shrinks.

@@ -3,11 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"image"
 	"slices"
 
-	"masktrack/engine/internal/raster"
 	"masktrack/engine/internal/search"
 )
 
@@ -94,13 +92,8 @@ func (c *Camera) submit(picture Picture, objects []*object) error {
 		}
 	}
 	for i, j := range jobs { // the model starts on one view while the next is scaled
-		size := j.view.Size()
-		j.pixels = c.buffer(i, size.X*size.Y*3)
-		if err := picture.Scale(j.pixels, size.X, size.Y, j.view.Region); err != nil {
-			return fmt.Errorf("scaling the picture: %w", err)
-		}
-		for _, m := range j.erased {
-			raster.Erase(j.pixels, size, j.view.Region, m)
+		if err := c.engine.show(j, picture, func(size int) []byte { return c.buffer(i, size) }); err != nil {
+			return err
 		}
 		if err := c.queue(j); err != nil {
 			return err
@@ -111,7 +104,7 @@ func (c *Camera) submit(picture Picture, objects []*object) error {
 
 // buffer is memory for a round's i'th picture, kept from frame to frame.
 func (c *Camera) buffer(i, size int) []byte {
-	if i == len(c.pictures) {
+	for i >= len(c.pictures) {
 		c.pictures = append(c.pictures, nil)
 	}
 	c.pictures[i] = slices.Grow(c.pictures[i][:0], size)[:size]
@@ -123,6 +116,7 @@ func (c *Camera) queue(j *job) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if c.closed || e.closed {
+		j.releaseFrame()
 		return ErrClosed
 	}
 	j.camera, c.round = c, append(c.round, j)

@@ -83,14 +83,13 @@ func (c *Camera) encode(ctx context.Context, picture Picture, size image.Point) 
 	}
 	s := &Still{camera: c, view: c.engine.policy.All(size)}
 	s.gauge = raster.NewGauge(s.logitsSize(), size)
-	scaled := s.view.Size()
-	j := &job{view: s.view, pixels: make([]byte, scaled.X*scaled.Y*3), task: func(r *runner.Runner, row int) error {
+	j := &job{view: s.view, task: func(r *runner.Runner, row int) error {
 		embedding, err := r.Embed(row)
 		s.embedding.Store(embedding)
 		return err
 	}}
-	if err := picture.Scale(j.pixels, scaled.X, scaled.Y, s.view.Region); err != nil {
-		return nil, fmt.Errorf("scaling the picture: %w", err)
+	if err := c.engine.show(j, picture, func(size int) []byte { return make([]byte, size) }); err != nil {
+		return nil, err
 	}
 	if err := c.startTask(ctx, j, 0).wait(ctx); err != nil {
 		return nil, err

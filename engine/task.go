@@ -26,6 +26,7 @@ func (c *Camera) startTask(ctx context.Context, j *job, prompts int) task {
 		j.err = ErrClosed
 	}
 	if j.err != nil {
+		j.releaseFrame()
 		close(j.done)
 		return task{job: j}
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 
+	"masktrack/engine/internal/frames"
 	"masktrack/engine/internal/hook"
 	"masktrack/engine/internal/runner"
 	"masktrack/engine/internal/schedule"
@@ -15,7 +16,8 @@ type job struct {
 	camera        *Camera
 	view          search.View
 	pixels        []byte
-	erased        []*mask.Mask // from those
+	order         *frames.Order // instead of those. Changes need the Engine's lock
+	erased        []*mask.Mask  // from the view
 	seeds, tracks []*object
 	prompts       []runner.Prompt                       // for each of the seeds
 	task          func(r *runner.Runner, row int) error // of a still, instead of objects
@@ -92,7 +94,7 @@ func startStep(r *runner.Runner, step schedule.Step[*job]) (wait func() error) {
 	case schedule.Encode:
 		pictures := make([]runner.Picture, len(step.Items))
 		for i, item := range step.Items {
-			pictures[i] = runner.Picture{Pixels: item.Data.pixels, Row: item.Row}
+			pictures[i] = runner.Picture{Pixels: item.Data.pixels, Order: item.Data.order, Row: item.Row}
 		}
 		return r.Encode(step.Lane, pictures).Wait
 	case schedule.Seed:
@@ -123,6 +125,7 @@ func (e *Engine) record(step schedule.Step[*job], err error, times runner.Times)
 	e.out--
 	for _, item := range step.Items {
 		j := item.Data
+		j.releaseFrame() // its first step to come back is its Encode
 		if j.out, j.failure = j.out-1, cmp.Or(j.failure, err); j.failure != nil {
 			item.Abandon()
 		}
@@ -136,6 +139,9 @@ func (e *Engine) record(step schedule.Step[*job], err error, times runner.Times)
 // finish ends a job, unless it has ended. The lock must be held.
 func (e *Engine) finish(j *schedule.Job[*job], err error) {
 	if e.jobs.Remove(j) {
+		if j.Data.out == 0 {
+			j.Data.releaseFrame()
+		}
 		j.Data.err = err
 		close(j.Data.done)
 	}

@@ -54,6 +54,7 @@ func Start(name string, host Host) *Camera {
 // had better wait for a later one. From that call on, Recall knows the frame.
 func (c *Camera) Submit(f Frame, settings Settings, due func() []command.Command) *Ticket {
 	t := newTicket(c, &frame{Frame: f, size: f.Picture.Size(), bytes: f.Picture.Bytes(), finding: settings.Finding, memory: &c.memory}, settings)
+	t.frame.pooled, _ = f.Picture.(Pooled)
 	t.frame.glance = glanceAt(f.Picture, settings.Finding)
 	t.frame.bytes += t.frame.glance.Bytes()
 	if !c.post(frameCame{t, settings}) {

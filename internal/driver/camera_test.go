@@ -6,6 +6,7 @@ import (
 	"image"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"masktrack/engine/command"
@@ -168,6 +169,27 @@ func TestTheHistoryIsBoundedInTimeAndBytes(t *testing.T) {
 			r.want("the model's frames", r.since(), fmt.Sprint(oldest, "*"))
 		})
 	}
+}
+
+func TestACrowdedPoolShortensTheHistoryAndSparesWhatIsInUse(t *testing.T) {
+	play(t, live, 10*period, func(r *rig) { // each step outlasts its frame's time in the history
+		r.pool = 5
+		r.send(seed("a"))
+		r.sendUntil(100)
+		if err := r.Recall(seedOn("b", 94)); err == nil || !strings.Contains(err.Error(), "to frame 95; raise frame-memory") {
+			t.Errorf("got %v", err)
+		}
+		if n := r.pictures.Load(); n > 6 || strings.Contains(r.states(20, 100), "s") {
+			t.Errorf("it holds %d pictures, and the frames left as %s", n, r.states(20, 100))
+		}
+
+		r.offered.Add(100) // by other cameras, while this one is silent
+		time.Sleep(time.Second)
+		r.Status()
+		if synctest.Wait(); r.pictures.Load() != 1 {
+			t.Errorf("a silent camera holds %d pictures", r.pictures.Load())
+		}
+	})
 }
 
 func TestAPTSMeansTheLatestTimeThatItWasPassed(t *testing.T) {

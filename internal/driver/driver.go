@@ -30,6 +30,13 @@ type Picture interface {
 	Release()
 }
 
+// A Pooled is a Picture in memory that all cameras share, such as a GPU's. It leaves the history early once it is Overdue,
+// so that new frames find room.
+type Pooled interface {
+	Picture
+	Overdue() bool
+}
+
 // A Frame is a picture, and when it is from.
 type Frame struct {
 	Number  int64         // one more than that of the frame before

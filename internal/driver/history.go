@@ -17,6 +17,7 @@ type frame struct {
 	Frame
 	size    image.Point
 	bytes   int
+	pooled  Pooled // the Picture, if it is one
 	finding Finding
 	memory  *engine.FinderMemory // the camera's
 	glance  *unsure.Glance       // nil unless it is watched
@@ -41,6 +42,7 @@ type history struct {
 	bytes   int
 	epoch   int
 	lastPTS time.Duration
+	crowded bool // the last frame to expire was overdue
 }
 
 // maxFrames bounds a history of tiny frames that come much faster than they would be shown.
@@ -60,8 +62,28 @@ func (h *history) add(f *frame, span time.Duration, limit int) {
 	}
 	h.frames, h.bytes = append(h.frames, f), h.bytes+f.bytes
 	for old := h.frames[0]; old != f && (h.bytes > limit || f.Elapsed-old.Elapsed > span || len(h.frames) > maxFrames); old = h.frames[0] {
-		h.frames[0], h.frames, h.bytes = nil, h.frames[1:], h.bytes-old.bytes
-		h.expired = append(h.expired, old)
+		h.expireOldest()
+		h.crowded = false
+	}
+}
+
+func (h *history) expireOldest() {
+	old := h.frames[0]
+	h.frames[0], h.frames, h.bytes = nil, h.frames[1:], h.bytes-old.bytes
+	h.expired = append(h.expired, old)
+}
+
+// makeRoom lets the overdue frames expire, and those before them.
+func (h *history) makeRoom() {
+	overdue := 0
+	for i := 0; i < len(h.frames)-1; i++ {
+		if p := h.frames[i].pooled; p != nil && p.Overdue() {
+			overdue = i + 1
+		}
+	}
+	for range overdue {
+		h.expireOldest()
+		h.crowded = true
 	}
 }
 
@@ -103,8 +125,12 @@ func (h *history) meant(c command.Command) (*frame, error) {
 	default:
 		return h.newest(), nil
 	}
-	return nil, fmt.Errorf("%s is too old: the history goes back %.2f s, to frame %d; raise history or history-size to keep more",
-		what, (h.newest().Elapsed - oldest.Elapsed).Seconds(), oldest.Number)
+	limit := "history or history-size"
+	if h.crowded {
+		limit = "frame-memory"
+	}
+	return nil, fmt.Errorf("%s is too old: the history goes back %.2f s, to frame %d; raise %s to keep more",
+		what, (h.newest().Elapsed - oldest.Elapsed).Seconds(), oldest.Number, limit)
 }
 
 // detected is the latest frame up to f that a detector upstream has been run on, or else f.

@@ -104,6 +104,7 @@ func (s *state) handle(message any) {
 func (s *state) moveOn() {
 	defer s.camera.contain()
 	s.camera.crowded.Store(s.settings.Realtime && len(s.agenda.tasks) >= crowd)
+	s.history.makeRoom()
 	s.history.sweep(s.needs)
 	if s.idle && s.agenda.busy() {
 		s.idle = false

@@ -41,9 +41,11 @@ type vigil struct {
 // follows reports whether newcomers are picked up.
 func (f Finding) follows() bool { return f.repeats() || f.Upstream }
 
-// glanceAt is nil if the frame is not watched. A picture that cannot be scaled fails its step too.
+func (f Finding) watches() bool { return f.Privacy != Off && f.follows() }
+
+// glanceAt is nil if the frame is not watched, or cannot be scaled.
 func glanceAt(p Picture, f Finding) *unsure.Glance {
-	if f.Privacy == Off || !f.follows() {
+	if !f.watches() {
 		return nil
 	}
 	g, err := unsure.Take(p, p.Size())
@@ -114,6 +116,8 @@ func (s *state) doubt(t *Ticket, line *mask.Frame) {
 		w, unlooked = s.vigil.watchFor(f), s.looks.unlooked(f, len(s.latest.objects))
 	}
 	switch {
+	case f.glance == nil && f.finding.watches(): // on a GPU, its step may have succeeded all the same
+		unlooked = mask.Failing
 	case f.glance == nil:
 	case w.Covers(f.size):
 		unlooked, line.Unsure = "", w.Places(f.glance, line.Objects, t.best.glance)

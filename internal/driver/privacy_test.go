@@ -47,6 +47,17 @@ func TestWhatChangesBetweenLooksIsUnsureOrGetsALook(t *testing.T) {
 	}
 }
 
+func TestAFrameThatCannotBeWatchedIsUnsureAllOver(t *testing.T) {
+	settings, _ := watching(Settings{}, ms, Watching)
+	play(t, settings, ms, func(r *rig) {
+		for n := range 6 {
+			r.unreadable = n == 3
+			r.send()
+		}
+		r.want("the causes", r.causes(0, 6), "...f..")
+	})
+}
+
 func TestWhatChangesStaysUnsureWhileLooksFailOrAreSlow(t *testing.T) {
 	for name, upset := range map[string]func(*finder){
 		"failing": func(f *finder) { f.down.Store(true) },

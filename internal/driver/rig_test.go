@@ -3,6 +3,7 @@ package driver
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -33,6 +34,9 @@ type rig struct {
 	downstream time.Duration // how long after its arrival a frame is collected
 	fault      func() error
 	leaving    sync.WaitGroup
+	pool       int64 // if set, a picture is overdue once so many more have come
+	offered    atomic.Int64
+	unreadable bool         // the pictures from now on cannot be scaled for a glance
 	pictures   atomic.Int32 // that have not been released
 
 	mu       sync.Mutex
@@ -67,16 +71,25 @@ func play(t *testing.T, settings Settings, pace time.Duration, test func(*rig)) 
 
 // A picture has no memory behind it, as one on a GPU has none that the host can read.
 type picture struct {
-	rig      *rig
-	size     image.Point
-	level    byte
-	released atomic.Bool
+	rig        *rig
+	size       image.Point
+	level      byte
+	serial     int64
+	unreadable bool
+	released   atomic.Bool
 }
 
 func (p *picture) Size() image.Point { return p.size }
 func (p *picture) Bytes() int        { return p.size.X * p.size.Y }
 
-func (p *picture) Scale(dst []byte, _, _ int, _ image.Rectangle) error {
+func (p *picture) Overdue() bool {
+	return p.rig.pool > 0 && p.rig.offered.Load()-p.serial >= p.rig.pool
+}
+
+func (p *picture) Scale(dst []byte, width, _ int, _ image.Rectangle) error {
+	if p.unreadable && width > 1 {
+		return errors.New("out of memory")
+	}
 	if p.released.Load() {
 		p.rig.Errorf("picture %d is read after its release", p.level)
 	}
@@ -97,7 +110,7 @@ func (r *rig) offer(commands ...command.Command) *Ticket {
 		synctest.Wait()
 	}
 	frame := r.next
-	frame.Arrived, frame.Picture = time.Now(), &picture{rig: r, size: r.size, level: byte(frame.Number)}
+	frame.Arrived, frame.Picture = time.Now(), &picture{rig: r, size: r.size, level: byte(frame.Number), serial: r.offered.Add(1), unreadable: r.unreadable}
 	r.pictures.Add(1)
 	ticket := r.Submit(frame, r.settings, func() []command.Command { return commands })
 	r.next = Frame{Number: frame.Number + 1, PTS: frame.PTS + period, Elapsed: frame.Elapsed + period}

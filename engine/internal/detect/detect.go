@@ -9,17 +9,24 @@ import (
 	"image"
 	"slices"
 
+	"masktrack/engine/internal/cuda"
 	"masktrack/engine/internal/find"
 	"masktrack/engine/internal/ort"
 )
 
 // Options say where the Detector runs, and how closely it looks.
 type Options struct {
-	// Device opens the device, on the thread that will use it and that calls release. If nil, it is the CPU.
-	Device  func() (p ort.Provider, release func(), err error)
+	// Device opens the device, on the thread that will use it. If nil, it is the CPU.
+	Device  func() (Device, error)
 	Threads int
 	Int8    bool // for DETR on the CPU
 	Tiles   int  // on each side of a grid that is looked at besides the whole frame; 1 for none, and 0 to go by the frame's size
+}
+
+// A Device is where networks run.
+type Device struct {
+	Provider ort.Provider
+	GPU      *cuda.GPU // CUDA's, which the Detector closes
 }
 
 // A model is a network that puts boxes round what phrases name.
@@ -37,10 +44,9 @@ type model interface {
 // A Detector runs one network at a time, in the order that they were asked for.
 type Detector struct {
 	Options
-	worker   *worker
-	provider ort.Provider
-	release  func()
-	sources  []*source // a phrase goes to the first that knows it, or else to the last
+	worker  *worker
+	device  Device
+	sources []*source // a phrase goes to the first that knows it, or else to the last
 }
 
 // open starts a Detector that has no models yet. ONNX Runtime must be loaded.
@@ -49,7 +55,8 @@ func open(ctx context.Context, o Options) (*Detector, error) {
 	d.worker = newWorker(d.unload)
 	err := d.worker.do(ctx, func(context.Context) (err error) {
 		if o.Device != nil {
-			d.provider, d.release, err = o.Device()
+			d.device, err = o.Device()
+			d.worker.scaler.Device = d.device.GPU
 		}
 		return err
 	})
@@ -61,7 +68,7 @@ func open(ctx context.Context, o Options) (*Detector, error) {
 }
 
 func (d *Detector) sessionOptions() ort.Options {
-	return ort.Options{Provider: d.provider, Threads: d.Threads}
+	return ort.Options{Provider: d.device.Provider, Threads: d.Threads}
 }
 
 func (d *Detector) unload() {
@@ -70,8 +77,8 @@ func (d *Detector) unload() {
 			s.model.close()
 		}
 	}
-	if d.release != nil {
-		d.release()
+	if d.device.GPU != nil {
+		d.device.GPU.Close()
 	}
 }
 
@@ -85,7 +92,7 @@ func (d *Detector) Close() {
 
 // Lanes is how many looks are worth asking for at once. On a GPU their views share batches.
 func (d *Detector) Lanes() int {
-	if d.provider.CUDA {
+	if d.device.Provider.CUDA {
 		return gpuBatch
 	}
 	return 1
@@ -135,6 +142,7 @@ func (d *Detector) Find(ctx context.Context, q find.Query) (find.Answer, error) 
 	if err := d.Load(ctx, q.Phrases); err != nil {
 		return find.Answer{}, err
 	}
+	q.Picture = d.inPlace(q.Picture)
 	all, err := recall(q, views(q.Size, d.Tiles), func(changed []image.Rectangle) ([][]glimpse, error) {
 		return d.look(ctx, q, changed)
 	})

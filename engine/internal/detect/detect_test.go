@@ -109,7 +109,7 @@ func TestACancelledLookLeavesTheDetectorWorking(t *testing.T) {
 	stopped := make(chan error, 1)
 	err := d.worker.do(ctx, func(ctx context.Context) error {
 		cancel()
-		_, err := m.sight(ctx, nil)
+		_, err := m.sight(ctx, canvas{})
 		stopped <- err
 		return err
 	})

@@ -48,9 +48,9 @@ type request struct {
 
 func (d *Detector) loadDETR(ctx context.Context, dir string) (_ model, err error) {
 	m := newDETR(d.worker, dir, d.sessionOptions(), detr.Form{Float: graph.Float32})
-	if d.provider == (ort.Provider{}) {
+	if d.device.Provider == (ort.Provider{}) {
 		m.form.Int8 = d.Int8
-	} else if d.provider.CUDA {
+	} else if d.device.Provider.CUDA {
 		err = m.chooseForm(ctx, detr.Form{Float: graph.Float16, Batched: true}, detr.Form{Float: graph.Float32, Batched: true})
 	}
 	return m, err
@@ -116,14 +116,11 @@ func (m *detrModel) serve(ctx context.Context, first *request) (err error) {
 	if first.boxes != nil {
 		return nil
 	}
-	batch := []*request{first}
-	m.mu.Lock()
-	for _, r := range m.waiting {
-		if r != first && r.boxes == nil && r.size == first.size && len(batch) < batchOf(m.form) {
-			batch = append(batch, r)
-		}
+	batch, in, err := m.gather(first)
+	if err != nil {
+		return err
 	}
-	m.mu.Unlock()
+	defer in.release()
 
 	n, known := m.networks.Get(first.size)
 	if !known {
@@ -132,10 +129,7 @@ func (m *detrModel) serve(ctx context.Context, first *request) (err error) {
 		}
 		m.networks.Add(first.size, n)
 	}
-	for i, r := range batch {
-		copy(n.input[i*len(r.pixels):], r.pixels)
-	}
-	if err := n.run(ctx, len(batch)); err != nil {
+	if err := n.see(ctx, &m.worker.scaler, in); err != nil {
 		return err
 	}
 	for i, r := range batch {
@@ -145,6 +139,22 @@ func (m *detrModel) serve(ctx context.Context, first *request) (err error) {
 		r.probabilities, r.boxes = row(n.outputs[0], detr.Classes), row(n.outputs[1], 4)
 	}
 	return nil
+}
+
+// gather adds the waiting requests that can run with one. None is withdrawn before the input holds its frame.
+func (m *detrModel) gather(first *request) (batch []*request, in input, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	batch = []*request{first}
+	canvases := []canvas{first.canvas}
+	for _, r := range m.waiting {
+		alike := r.size == first.size && (r.frame == nil) == (first.frame == nil)
+		if r != first && r.boxes == nil && alike && len(batch) < batchOf(m.form) {
+			batch, canvases = append(batch, r), append(canvases, r.canvas)
+		}
+	}
+	in, err = newInput(false, canvases...)
+	return batch, in, err
 }
 
 func batchOf(f detr.Form) int {

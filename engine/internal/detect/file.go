@@ -68,7 +68,7 @@ func (m *fileModel) examine(ctx context.Context, path string) (err error) {
 	if m.names, err = classNames(path, m.file.Metadata("names")); err != nil {
 		return err
 	}
-	outputs, err := m.run(ctx, slices.Repeat([]byte{yoloGrey}, 3*m.size.X*m.size.Y))
+	outputs, err := m.run(ctx, canvas{pixels: slices.Repeat([]byte{yoloGrey}, 3*m.size.X*m.size.Y)})
 	if err == nil {
 		m.layout, err = layoutOf(outputs, len(m.names), m.file.Metadata("task"), m.size)
 	}
@@ -80,11 +80,22 @@ func takesPicture(shape []int) bool {
 }
 
 // run gives the network planes of red, green and blue, from 0 to 1.
-func (m *fileModel) run(ctx context.Context, pixels []byte) ([]ort.Array, error) {
+func (m *fileModel) run(ctx context.Context, c canvas) ([]ort.Array, error) {
+	picture, err := newInput(true, c)
+	if err != nil {
+		return nil, err
+	}
+	defer picture.release()
+
 	in, plane := slices.Clone(m.file.Inputs), m.size.X*m.size.Y
-	in[0].Shape, in[0].Values = []int{1, 3, m.size.Y, m.size.X}, make([]float32, len(pixels))
-	for i, level := range pixels {
+	in[0].Shape, in[0].Values = []int{1, 3, m.size.Y, m.size.X}, make([]float32, len(c.pixels))
+	for i, level := range c.pixels {
 		in[0].Values[i%3*plane+i/3] = float32(level) / 255
+	}
+	if picture.orders != nil {
+		if in[0].Address, err = m.worker.scaler.Make(picture.orders); err != nil {
+			return nil, err
+		}
 	}
 	if len(in) == 2 {
 		in[1].Shape, in[1].Values = []int{1, 2}, []float32{float32(m.size.X), float32(m.size.Y)}
@@ -113,7 +124,7 @@ func (m *fileModel) see(ctx context.Context, q find.Query, views []image.Rectang
 		}
 		return stretched(q.Picture, view, m.size)
 	}, func(ctx context.Context, c canvas) (seen []find.Detection, err error) {
-		outputs, err := m.run(ctx, c.pixels)
+		outputs, err := m.run(ctx, c)
 		if err != nil {
 			return nil, err
 		}

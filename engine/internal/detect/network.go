@@ -6,20 +6,28 @@ import (
 	"unsafe"
 
 	"masktrack/engine/internal/device"
+	"masktrack/engine/internal/frames"
 	"masktrack/engine/internal/graph"
 	"masktrack/engine/internal/ort"
 )
 
-// A network is a graph with one input that is ready to run. Its input and outputs lie in the host's memory on any
-// device, and the runtime copies them: that is little beside the arithmetic.
+// A network is a graph with one input that is ready to run. Its outputs lie in the host's memory on any device, as
+// does its input unless that is made on the GPU. The runtime copies them: that is little beside the arithmetic.
 type network struct {
-	session *ort.Session
-	memory  device.Host
-	input   []byte
-	outputs [][]float32
+	session  *ort.Session
+	provider ort.Provider
+	memory   device.Host
+	input    []byte
+	outputs  [][]float32
 
 	ports []port
-	bound int // the batch that the ports are bound for
+	bound binding
+}
+
+// A binding is what the ports are bound for.
+type binding struct {
+	batch int
+	onGPU uintptr // the input's address there, or 0
 }
 
 type port struct {
@@ -32,7 +40,7 @@ type port struct {
 // newNetwork has room for so many rows, if the graph leaves its batch open.
 func newNetwork(g *graph.Graph, batch int, o ort.Options) (_ *network, err error) {
 	g.Freeze()
-	n := &network{}
+	n := &network{provider: o.Provider}
 	if n.session, err = ort.NewSession(g, o); err != nil {
 		return nil, err
 	}
@@ -51,21 +59,44 @@ func newNetwork(g *graph.Graph, batch int, o ort.Options) (_ *network, err error
 	return n, nil
 }
 
+// see runs the network on packed pictures. The scaler is needed only for those on the GPU.
+func (n *network) see(ctx context.Context, scaler *frames.Scaler, in input) (err error) {
+	b := binding{batch: len(in.canvases)}
+	for i, c := range in.canvases {
+		copy(n.input[i*len(c.pixels):], c.pixels)
+	}
+	if in.orders != nil {
+		if b.onGPU, err = scaler.Make(in.orders); err != nil {
+			return err
+		}
+	}
+	return n.runAs(ctx, b)
+}
+
+// run runs it on so many rows of its own input.
 func (n *network) run(ctx context.Context, batch int) error {
-	if batch != n.bound {
-		n.bound = 0
-		for _, p := range n.ports {
+	return n.runAs(ctx, binding{batch: batch})
+}
+
+func (n *network) runAs(ctx context.Context, b binding) error {
+	if b != n.bound {
+		n.bound = binding{}
+		for i, p := range n.ports {
 			shape := slices.Clone(p.shape)
 			if shape[0] == graph.Any {
-				shape[0] = batch
+				shape[0] = b.batch
 			}
-			tensor, err := ort.Wrap(ort.Provider{}, uintptr(unsafe.Pointer(&p.data[0])), p.kind, shape)
+			owner, address := ort.Provider{}, uintptr(unsafe.Pointer(&p.data[0]))
+			if i == 0 && b.onGPU != 0 {
+				owner, address = n.provider, b.onGPU
+			}
+			tensor, err := ort.Wrap(owner, address, p.kind, shape)
 			if err != nil {
 				return err
 			}
 			n.session.Bind(p.name, tensor)
 		}
-		n.bound = batch
+		n.bound = b
 	}
 	return n.session.RunContext(ctx)
 }

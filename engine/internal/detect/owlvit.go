@@ -78,7 +78,7 @@ func (m *owlModel) see(ctx context.Context, q find.Query, views []image.Rectangl
 	return m.worker.each(ctx, views, func(view image.Rectangle) (canvas, error) {
 		return owlCanvas(q.Picture, view)
 	}, func(ctx context.Context, c canvas) (seen []find.Detection, err error) {
-		sight, err := m.sight(ctx, c.pixels)
+		sight, err := m.sight(ctx, c)
 		if err != nil {
 			return nil, err
 		}
@@ -112,8 +112,12 @@ func propose(sight owlvit.Sight, c canvas, phrase string, embedding []float32) (
 func sigmoid(logit float32) float32 { return float32(1 / (1 + math.Exp(-float64(logit)))) }
 
 // sight is good until the next.
-func (m *owlModel) sight(ctx context.Context, pixels []byte) (owlvit.Sight, error) {
-	copy(m.vision.input, pixels)
+func (m *owlModel) sight(ctx context.Context, c canvas) (owlvit.Sight, error) {
+	in, err := newInput(false, c)
+	if err != nil {
+		return owlvit.Sight{}, err
+	}
+	defer in.release()
 	out := m.vision.outputs
-	return owlvit.Sight{Boxes: out[0], Embeddings: out[1], Gauges: out[2]}, m.vision.run(ctx, 1)
+	return owlvit.Sight{Boxes: out[0], Embeddings: out[1], Gauges: out[2]}, m.vision.see(ctx, &m.worker.scaler, in)
 }

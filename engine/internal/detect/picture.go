@@ -5,11 +5,14 @@ import (
 	"image"
 
 	"masktrack/engine/internal/find"
+	"masktrack/engine/internal/frames"
 )
 
 // A canvas is a model's picture, in RGB, with a view of the frame in its top left corner.
 type canvas struct {
 	pixels []byte
+	frame  *frames.Picture // instead of those; see onGPU
+	grey   byte            // the level of the rest
 	size   image.Point
 	view   image.Rectangle
 	used   image.Point // the view's size here
@@ -17,7 +20,12 @@ type canvas struct {
 
 // stretched fills a canvas with a view.
 func stretched(p find.Picture, view image.Rectangle, size image.Point) (canvas, error) {
-	c := canvas{make([]byte, 3*size.X*size.Y), size, view, size}
+	c := canvas{size: size, view: view, used: size}
+	if p, ok := p.(onGPU); ok {
+		c.frame = p.Picture
+		return c, nil
+	}
+	c.pixels = make([]byte, 3*size.X*size.Y)
 	return c, p.Scale(c.pixels, size.X, size.Y, view)
 }
 
@@ -26,7 +34,11 @@ func padded(p find.Picture, view image.Rectangle, size image.Point, grey byte) (
 	scale := min(float64(size.X)/float64(view.Dx()), float64(size.Y)/float64(view.Dy()))
 	side := func(n int) int { return max(1, int(scale*float64(n)+0.5)) }
 	part, err := stretched(p, view, image.Pt(side(view.Dx()), side(view.Dy())))
-	c, row := canvas{bytes.Repeat([]byte{grey}, 3*size.X*size.Y), size, view, part.size}, 3*part.size.X
+	c, row := part, 3*part.size.X
+	if c.size, c.grey = size, grey; c.frame != nil {
+		return c, err
+	}
+	c.pixels = bytes.Repeat([]byte{grey}, 3*size.X*size.Y)
 	for y := range c.used.Y {
 		copy(c.pixels[3*size.X*y:], part.pixels[row*y:][:row])
 	}

@@ -95,7 +95,7 @@ func TestOutputsAreTransformers(t *testing.T) { compare(t, owl(t, detector(t))) 
 
 func TestOpenVINOOutputsAreTransformers(t *testing.T) {
 	enginetest.OpenVINO(t)
-	device := func() (ort.Provider, func(), error) { return ort.Provider{OpenVINO: "CPU"}, nil, nil }
+	device := func() (Device, error) { return Device{Provider: ort.Provider{OpenVINO: "CPU"}}, nil }
 	d := builtin(t, "", Options{Device: device})
 	defer d.Close()
 	compare(t, owl(t, d))
@@ -104,7 +104,7 @@ func TestOpenVINOOutputsAreTransformers(t *testing.T) {
 
 func compare(t *testing.T, d *owlModel) {
 	r := readReference(t)
-	sight, err := d.sight(t.Context(), ball())
+	sight, err := d.sight(t.Context(), canvas{pixels: ball()})
 	must(t, err)
 	var embeddings, logits []float32
 	for _, phrase := range r.Phrases {

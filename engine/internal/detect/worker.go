@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"masktrack/engine/internal/find"
+	"masktrack/engine/internal/frames"
 )
 
 var errClosed = errors.New("the detector is closed")
@@ -18,6 +19,8 @@ type worker struct {
 	life  context.Context // it ends with close, and the running job with it
 	end   context.CancelFunc
 	ended chan struct{}
+
+	scaler frames.Scaler // the jobs', on a GPU
 }
 
 // newWorker starts a worker, whose last job is release.
@@ -68,7 +71,7 @@ func (w *worker) do(ctx context.Context, job func(context.Context) error) error 
 	return context.Cause(ctx)
 }
 
-// each scales one view after another on the caller's goroutine, and has the worker see it.
+// each makes the canvas of one view after another on the caller's goroutine, and has the worker see it.
 func (w *worker) each(ctx context.Context, views []image.Rectangle, scale func(image.Rectangle) (canvas, error),
 	see func(context.Context, canvas) ([]find.Detection, error),
 ) ([][]find.Detection, error) {

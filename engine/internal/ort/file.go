@@ -12,10 +12,11 @@ import (
 
 // An Array is an input or output of a File. Whatever its Type, the Values are floats.
 type Array struct {
-	Name   string
-	Type   graph.Type
-	Shape  []int // graph.Any where the file leaves it open
-	Values []float32
+	Name    string
+	Type    graph.Type
+	Shape   []int // graph.Any where the file leaves it open
+	Values  []float32
+	Address uintptr // if set, an input's floats are there instead, in the provider's memory
 }
 
 // String gives its name and shape.
@@ -25,7 +26,8 @@ func (a Array) String() string { return fmt.Sprintf("%.40q %v", a.Name, a.Shape)
 type File struct {
 	Inputs, Outputs []Array // with no Values
 
-	session *onnx.DynamicAdvancedSession
+	session  *onnx.DynamicAdvancedSession
+	provider Provider
 }
 
 // OpenFile prepares an ONNX file. Load must have succeeded.
@@ -44,7 +46,7 @@ func OpenFile(path string, o Options) (*File, error) {
 		return nil, err
 	}
 	defer destroy(options)
-	f := &File{}
+	f := &File{provider: o.Provider}
 	var in, out []string
 	f.Inputs, in = described(inputs)
 	f.Outputs, out = described(outputs)
@@ -83,7 +85,7 @@ func (f *File) Run(ctx context.Context, inputs []Array) ([]Array, error) {
 		}
 	}()
 	for i, a := range inputs {
-		v, err := a.tensor()
+		v, err := a.tensor(f.provider)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +112,10 @@ func (f *File) Run(ctx context.Context, inputs []Array) ([]Array, error) {
 	return outputs, nil
 }
 
-func (a Array) tensor() (onnx.Value, error) {
+func (a Array) tensor(p Provider) (onnx.Value, error) {
+	if a.Address != 0 {
+		return Wrap(p, a.Address, graph.Float32, a.Shape)
+	}
 	switch shape := convert[int64](a.Shape); a.Type {
 	case graph.Float32:
 		return onnx.NewTensor(shape, a.Values)

@@ -53,7 +53,7 @@ func playRig(t *testing.T, r *Runner, seededOn []int, frames int) (found []Objec
 			for batch := range slices.Chunk(here, l.Batches[len(l.Batches)-1]) {
 				var pictures []Picture
 				for k, i := range batch { // in another lane the scene's rows wrap, which the miniature does not mind
-					pictures = append(pictures, Picture{scene(size, n+2*i, true), (k + n) % l.Rows})
+					pictures = append(pictures, Picture{Pixels: scene(size, n+2*i, true), Row: (k + n) % l.Rows})
 				}
 				wait := sync.OnceValue(r.Encode(lane, pictures).Wait)
 				if r.Plan.StepsInFlight() == 1 {

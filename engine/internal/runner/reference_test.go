@@ -76,7 +76,7 @@ func (reference reference) checkWith(t *testing.T, model *sam2.Model, provider o
 			target := Target{&Object{Slot: 3}, wholeView(r), 2}
 			worst := map[string]float64{}
 			for n, frame := range c.Frames {
-				must(t, r.Encode(0, []Picture{{scene(c.Size, n, frame.Shown), target.Row}}).Wait())
+				must(t, r.Encode(0, []Picture{{Pixels: scene(c.Size, n, frame.Shown), Row: target.Row}}).Wait())
 				written := r.layout.Seed(target.Slot)
 				if n == 0 {
 					must(t, r.Seed(target, prompt))

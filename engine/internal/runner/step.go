@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"masktrack/engine/internal/device"
+	"masktrack/engine/internal/frames"
 )
 
 // A Step is work that has been queued on the device: inputs go up, graphs run, and outputs come down. Its Wait must be
@@ -16,6 +17,7 @@ import (
 type Step struct {
 	runner  *Runner
 	mirrors map[string]mirror
+	scaler  frames.Scaler
 	arrived device.Event    // its inputs are on the device
 	made    device.Event    // its outputs are ready to come down
 	fetched device.Event    // and have
@@ -41,7 +43,7 @@ type transfer struct {
 func (r *Runner) makeSteps() (err error) {
 	r.idle = make(chan *Step, r.Plan.StepsInFlight())
 	for range cap(r.idle) {
-		s := &Step{runner: r, mirrors: map[string]mirror{}}
+		s := &Step{runner: r, mirrors: map[string]mirror{}, scaler: frames.Scaler{Device: r.Device}}
 		for _, event := range []*device.Event{&s.arrived, &s.made, &s.fetched, &s.marks[0], &s.marks[1], &s.marks[2]} {
 			if *event, err = r.Device.NewEvent(); err != nil {
 				return err

@@ -12,7 +12,7 @@ import (
 // promptStill runs each of the graphs for stills, and returns the logits of all the prompts.
 func promptStill(t *testing.T, r *Runner) (logits []float32) {
 	view := wholeView(r)
-	must(t, r.Encode(view.Lane, []Picture{{scene(view.Size().X, 0, true), 1}}).Wait())
+	must(t, r.Encode(view.Lane, []Picture{{Pixels: scene(view.Size().X, 0, true), Row: 1}}).Wait())
 	embedding, err := r.Embed(1)
 	must(t, err)
 	for points := 1; points <= 3; points++ {

@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"masktrack/engine/internal/bank"
+	"masktrack/engine/internal/device"
+	"masktrack/engine/internal/frames"
 	"masktrack/engine/internal/sam2"
 )
 
-// A Picture is a view's pixels as packed RGB, and the row of the frame stores that it is to fill.
+// A Picture is a view, and the row of the frame stores that it is to fill.
 type Picture struct {
-	Pixels []byte
+	Pixels []byte        // packed RGB,
+	Order  *frames.Order // or else how to make that of a frame on the device
 	Row    int
 }
 
@@ -19,11 +22,7 @@ func (r *Runner) Encode(lane int, pictures []Picture) *Step {
 	l := r.lanes[lane]
 	index, batch := l.fit(len(pictures))
 	return r.start(func(s *Step) {
-		each := l.window.Times(sam2.Stride).Tokens() * 3
-		pixels := input[byte](s, sam2.Pixels, len(pictures)*each) // any bytes will do for padding
-		for i, p := range pictures {
-			copy(pixels[i*each:][:each], p.Pixels)
-		}
+		pictures := l.fillPixels(s, pictures)
 		s.run(l.launcher(l.frame[index]), size{batch: batch})
 		for first, n := 0, 0; first < len(pictures); first += n { // rows that follow each other take one copy
 			for n = 1; first+n < len(pictures) && pictures[first+n].Row == pictures[first].Row+n; {
@@ -35,6 +34,33 @@ func (r *Runner) Encode(lane int, pictures []Picture) *Step {
 		}
 		s.end(&r.clock.Frame, len(pictures))
 	})
+}
+
+// fillPixels puts the pictures in the frame graph's input, where any bytes will do for padding. It returns them in their
+// order there: first those that go up, and then those that are made on the device.
+func (l *lane) fillPixels(s *Step, pictures []Picture) []Picture {
+	var sent, made []Picture
+	var orders []*frames.Order
+	for _, p := range pictures {
+		if p.Order == nil {
+			sent = append(sent, p)
+		} else {
+			made, orders = append(made, p), append(orders, p.Order)
+		}
+	}
+	each := l.window.Times(sam2.Stride).Tokens() * 3
+	if len(sent) > 0 {
+		pixels := input[byte](s, sam2.Pixels, len(sent)*each)
+		for i, p := range sent {
+			copy(pixels[i*each:][:each], p.Pixels)
+		}
+	}
+	if len(made) > 0 {
+		s.do(func(device.Device) error {
+			return s.scaler.Queue(orders, l.buffers[sam2.Pixels].address+uintptr(len(sent)*each))
+		})
+	}
+	return append(sent, made...)
 }
 
 // Track looks for seeded objects in views of one lane, and makes a memory of what it finds for each to Keep. The objects

@@ -57,7 +57,7 @@ func (r *Runner) follow(t trial, elsewhere bool) (found []*Object, err error) {
 	scenes := [2][]byte{drawDisc(view.Frame, centre, radius), drawDisc(view.Frame, centre+radius/2, radius)}
 	pictures := make([]Picture, max(batch, 2))
 	for i := range pictures {
-		pictures[i] = Picture{scenes[i%2], t.firstRow + i}
+		pictures[i] = Picture{Pixels: scenes[i%2], Row: t.firstRow + i}
 	}
 	if err := inBatches(r, pictures, batch, func(some []Picture) *Step { return r.Encode(t.lane, some) }); err != nil {
 		return nil, err
