@@ -36,6 +36,8 @@ type CameraReport struct {
 	SkippedRate float64 `json:"skipped_rate"`
 	Delay       float64 `json:"delay_ms"`    // from a frame's arrival to its leaving
 	MaskAge     float64 `json:"mask_age_ms"` // how much older than a frame its masks are
+
+	FinderError string `json:"finder_error,omitempty"` // why follow's latest look has failed, if it has
 }
 
 // An ObjectReport is an object in a CameraReport.

@@ -206,6 +206,18 @@ func (a Address) WithLogin(l Login) (Address, error) {
 	return ParseCamera(p.scheme + "://" + login + "@" + p.host + p.port + p.path)
 }
 
+// At returns another camera's address with this one's login in place of its own.
+func (a Address) At(other Address) (Address, error) {
+	own, p := a.parts().login, other.parts()
+	return ParseCamera(p.scheme + "://" + own.User + ":" + own.Password + "@" + p.host + p.port + p.path)
+}
+
+// Origin is a camera's scheme, host and port.
+func (a Address) Origin() string {
+	p := a.parts()
+	return strings.ToLower(p.scheme + "://" + p.host + p.port)
+}
+
 // Equal reports whether the two are the same, passwords included.
 func (a Address) Equal(b Address) bool {
 	return a.Location() == b.Location() && a.Logins()[0] == b.Logins()[0]

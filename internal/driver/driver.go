@@ -120,6 +120,7 @@ type Counts struct {
 	Frames, Tracked, Skipped int64
 	Left, WithMasks          int64         // frames that have been collected, and those of them that were not stale
 	Delay, Age               time.Duration // the sums over each of those two
+	FinderError              string        // while regular looks fail
 }
 
 // ErrStopped is the error of a Camera that is closed, or whose Host has been told of a failure.

@@ -19,6 +19,7 @@ type looks struct {
 	askedOf subject
 	seen    subject // that of the last regular look to have been taken in
 	failing bool    // one has failed since
+	failure string  // the latest
 	pending *frame  // the newest with detections of its own that are not yet on the agenda
 
 	// Only a live camera has these.
@@ -144,7 +145,7 @@ func (r *runner) takeLooks(st *step) (commands []command.Command, refusals []com
 
 // warnOfFinder tells of the first of a run of failed looks.
 func (c *Camera) warnOfFinder(err error) {
-	m := new(lookFailed)
+	m := &lookFailed{err: err}
 	if c.call(m); m.first {
 		c.host.Warn(&FinderError{c.name, err})
 	}

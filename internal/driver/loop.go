@@ -94,7 +94,7 @@ func (s *state) handle(message any) {
 	case *lookTurn:
 		m.query = s.onLookTurn(m.look)
 	case *lookFailed:
-		m.first, s.looks.failing = !s.looks.failing, true
+		m.first, s.looks.failing, s.looks.failure = !s.looks.failing, true, m.err.Error()
 	case *lookEnded:
 		m.refusal = s.onLookEnded(m.look, m.answer, m.err)
 	}
@@ -204,6 +204,9 @@ func (s *state) status() status {
 	counts.Skipped = counts.Frames - counts.Tracked - s.agenda.ahead()
 	if s.running != nil && !s.running.late {
 		counts.Skipped--
+	}
+	if s.looks.failing && s.history.newest().finding.repeats() {
+		counts.FinderError = s.looks.failure
 	}
 	return status{counts, s.latest.objects}
 }

@@ -81,8 +81,11 @@ type (
 
 		query engine.Query
 	}
-	lookFailed struct{ first bool } // is all answer
-	lookEnded  struct {
+	lookFailed struct {
+		err   error
+		first bool // the answer
+	}
+	lookEnded struct {
 		look   *openLook
 		answer engine.Look
 		err    error

@@ -94,7 +94,7 @@ func (s *stream) status() (line command.CameraReport, counts driver.Counts) {
 	for _, o := range objects {
 		line.Objects = append(line.Objects, command.ObjectReport{ID: o.ID, Name: o.Name, Visible: o.Mask != nil})
 	}
-	line.Frames, line.Tracked, line.Skipped = counts.Frames, counts.Tracked, counts.Skipped
+	line.Frames, line.Tracked, line.Skipped, line.FinderError = counts.Frames, counts.Tracked, counts.Skipped, counts.FinderError
 	return line, counts
 }
 

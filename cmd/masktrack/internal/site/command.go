@@ -36,7 +36,7 @@ func (s *Site) Command(ctx context.Context, c command.Command) (reply command.Ev
 		return reply, fmt.Errorf("%w command: it has %d bytes, and NATS's max_payload leaves room for %d", ErrInvalid, len(line), s.room())
 	}
 	for start := time.Now(); ; {
-		answer, err := s.request(ctx, keyOf(c.Camera), line)
+		answer, err := s.request(ctx, c.Camera, line)
 		switch {
 		case err == nil:
 			err = json.Unmarshal(answer.Data, &reply)
@@ -54,7 +54,8 @@ func (s *Site) Command(ctx context.Context, c command.Command) (reply command.Ev
 }
 
 // request waits for an answer only while the camera stays under one lease, since a dead worker gives none.
-func (s *Site) request(ctx context.Context, key string, line []byte) (*nats.Msg, error) {
+func (s *Site) request(ctx context.Context, camera string, line []byte) (*nats.Msg, error) {
+	key := s.view.now().named[camera]
 	holder := s.view.now().holder(key)
 	if holder == "" {
 		return nil, nats.ErrNoResponders
@@ -70,7 +71,7 @@ func (s *Site) request(ctx context.Context, key string, line []byte) (*nats.Msg,
 			}
 		}
 	}()
-	return s.data.RequestWithContext(ctx, commandPrefix+key, line)
+	return s.data.RequestWithContext(ctx, commandPrefix+keyOf(camera), line)
 }
 
 // resolve returns the name of the camera that a command means.

@@ -63,7 +63,7 @@ func (h *Handle) receive(m *nats.Msg) {
 			return
 		}
 	}
-	name := h.Camera().Name
+	name := h.name
 	c, err := command.Parse(m.Data)
 	if err == nil && c.Camera != "" && c.Camera != name {
 		err = fmt.Errorf("it is for camera %q, but was sent to the subject of %q", c.Camera, name)

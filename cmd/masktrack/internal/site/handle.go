@@ -16,6 +16,7 @@ import (
 type Handle struct {
 	keeper    *keeper
 	key, life string
+	name      string // for good: a new one ends the Handle
 	log       *slog.Logger
 	tenure    atomic.Pointer[stored[claim]]
 	asked     claim // the keeper's latest try at a new tenure
@@ -36,7 +37,7 @@ type Handle struct {
 
 func newHandle(k *keeper, key string, r cameraRecord, tenure *stored[claim]) *Handle {
 	h := &Handle{
-		keeper: k, key: key, life: r.Life, log: k.log.With("camera", r.Name), camera: r.camera(), status: Status{State: Connecting},
+		keeper: k, key: key, life: r.Life, name: r.Name, log: k.log.With("camera", r.Name), camera: r.camera(), status: Status{State: Connecting},
 		restart: func() {}, changed: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	h.outbox.wake = make(chan struct{}, 1)
@@ -101,6 +102,13 @@ func (h *Handle) SetStatus(s Status) {
 	signal(h.outbox.wake)
 }
 
+// Status returns what was last set, perhaps by an earlier call of the Runner.
+func (h *Handle) Status() Status {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.status
+}
+
 func (h *Handle) change(c Camera) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -133,7 +141,7 @@ func (h *Handle) serve() {
 		publishing, stopPublishing := context.WithCancel(context.Background())
 		var published sync.WaitGroup
 		published.Go(func() { p.run(publishing) })
-		if sub, err := k.data.Subscribe(commandPrefix+h.key, h.receive); err != nil {
+		if sub, err := k.data.Subscribe(commandPrefix+keyOf(h.name), h.receive); err != nil {
 			h.log.Error("cannot take commands", "error", err)
 		} else {
 			h.runUntilStopped()

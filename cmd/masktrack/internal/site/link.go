@@ -187,16 +187,6 @@ func (l *link) close() {
 // room is how many bytes a message may hold beside its headers.
 func (l *link) room() int { return int(l.data.MaxPayload()) - 512 }
 
-func unavailable(err error) error {
-	if err == nil {
-		return nil
-	}
-	if errors.Is(err, nats.ErrReconnectBufExceeded) { // there is no such buffer
-		err = nats.ErrDisconnected
-	}
-	return fmt.Errorf("%w: %w", ErrUnavailable, err)
-}
-
 // serverLog passes on the private server's complaints.
 type serverLog struct {
 	log   *slog.Logger

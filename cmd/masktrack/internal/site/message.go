@@ -15,7 +15,7 @@ type Kind string
 const (
 	Results  Kind = "result" // a result line
 	Events   Kind = "event"  // an event
-	Statuses Kind = "status" // a Status, with "type":"status", "camera" and "worker"
+	Statuses Kind = "status" // a Status, with "type":"status", "camera", "id" and "worker"
 )
 
 const (
@@ -50,9 +50,9 @@ func (s *Site) Subscribe(camera string, hear func(Message), kinds ...Kind) (stop
 	if len(kinds) == 1 {
 		kind = kinds[0]
 	}
-	epochs := map[string]uint64{}
-	for key, c := range s.view.now().claims {
-		epochs[key] = c.value.Epoch
+	now, epochs := s.view.now(), map[string]uint64{}
+	for name, key := range now.named {
+		epochs[keyOf(name)] = now.claims[key].value.Epoch
 	}
 	sub, err := s.data.Subscribe(subject(key, kind), func(raw *nats.Msg) {
 		key, m := messageOf(raw)

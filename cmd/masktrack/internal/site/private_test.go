@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
 )
 
 func makePrivate(c *Camera) { c.Private = true }
@@ -49,4 +51,26 @@ func TestHidingIsAwaitedUntilTheWorkerConfirmsIt(t *testing.T) {
 	}
 	h.SetStatus(Status{State: Connecting, Hiding: true})
 	check(t, s.AwaitHiding(t.Context(), "door"))
+}
+
+func TestAWorkerThatIsCutOffMayShowNothingByTheTimeACameraIsPrivate(t *testing.T) {
+	t.Parallel()
+	nats := serve(t, new(server.Options))
+	line, front := lay(t, nats), open(t, Options{NATS: nats.ClientURL(), timing: brief})
+	add(t, front, "door")
+	w := work(t, open(t, Options{NATS: line.url, timing: brief}), Worker{})
+	await(t, "the camera to be shown", func() bool { return w.handle(t, "door").MayShow() == nil })
+	h, plug := w.handle(t, "door"), line.pull(t)
+	check(t, front.UpdateCamera(t.Context(), "door", makePrivate))
+	check(t, front.AwaitHiding(t.Context(), "door"))
+	if err := h.MayShow(); !errors.Is(err, errCutOff) || h.Camera().Private {
+		t.Errorf("once that is confirmed, the worker has %v for %+v", err, h.Camera())
+	}
+	plug()
+	await(t, "it to hear", func() bool {
+		if h.MayShow() == nil {
+			t.Fatal("it may show the camera on its way back")
+		}
+		return w.handle(t, "door").Camera().Private
+	})
 }

@@ -155,7 +155,7 @@ func (p *publisher) flush() error {
 		}
 		if err == nil && ok {
 			kind, line := l.encode(p.keeper.room())
-			if err = p.send(subject(p.key, kind), line); err == nil && l.replyTo != "" {
+			if err = p.send(subject(keyOf(p.name), kind), line); err == nil && l.replyTo != "" {
 				_ = p.send(l.replyTo, line) // its sender gives up in time
 			}
 		}
@@ -170,14 +170,13 @@ func (p *publisher) flush() error {
 
 // tell publishes the status if it is due.
 func (p *publisher) tell() error {
-	p.mu.Lock()
-	status, name := p.status, p.camera.Name
-	p.mu.Unlock()
+	status := p.Status()
 	epoch, _ := p.held()
-	if status.State == p.told.State && status.Error == p.told.Error && epoch == p.toldIn && time.Since(p.toldAt) < p.keeper.period {
+	same := status.State == p.told.State && status.Error == p.told.Error && status.Hiding == p.told.Hiding
+	if same && epoch == p.toldIn && time.Since(p.toldAt) < p.keeper.period {
 		return nil
 	}
-	err := p.send(subject(p.key, Statuses), encode(statusLine{"status", name, p.keeper.holder.worker.Name, status}))
+	err := p.send(subject(keyOf(p.name), Statuses), encode(statusLine{"status", p.name, p.keeper.holder.worker.Name, status, p.life}))
 	if err == nil {
 		p.told, p.toldAt, p.toldIn = status, time.Now(), epoch
 	}

@@ -22,6 +22,7 @@ var (
 	ErrNoCamera    = errors.New("there is no camera")          // of that name
 	ErrUnassigned  = errors.New("no worker is running camera") // at the moment
 	ErrUnavailable = errors.New("NATS is unavailable")
+	ErrFull        = errors.New("the store's disk is full or cannot be written")
 )
 
 // Options say where a site is kept. Either Data or NATS is needed.
@@ -45,7 +46,7 @@ type Site struct {
 	timing
 	log      *slog.Logger
 	view     view
-	statuses sync.Map              // the last heard, by camera key
+	statuses sync.Map              // the last heard, by keyOf a camera's name
 	leaseErr atomic.Pointer[error] // why this process's worker has no lease; nil while it has one
 
 	closing context.Context
@@ -105,7 +106,7 @@ func (s *Site) Close() {
 	s.close()
 }
 
-// Health returns an ErrUnavailable if the last look at the store failed, or if this process's worker can get no lease.
+// Health returns an ErrUnavailable or an ErrFull if the last look at the store failed, or if this process's worker can get no lease.
 func (s *Site) Health() error {
 	return cmp.Or(s.view.now().err, *cmp.Or(s.leaseErr.Load(), new(error)))
 }

@@ -100,9 +100,9 @@ func TestFormat1OpensWhole(t *testing.T) {
 	}
 	stop()
 
-	must(s.site.Put(t.Context(), formatKey, []byte("3")))
+	must(s.site.Put(t.Context(), formatKey, []byte("4")))
 	s.Close()
-	if _, err := Open(t.Context(), Options{Data: dir}); err == nil || !strings.Contains(err.Error(), "format 3, but this masktrack reads only up to 2") {
+	if _, err := Open(t.Context(), Options{Data: dir}); err == nil || !strings.Contains(err.Error(), "format 4, but this masktrack reads only up to 3") {
 		t.Errorf("a newer format: %v", err)
 	}
 }
@@ -120,7 +120,7 @@ func TestCamerasChangeAndGo(t *testing.T) {
 			s.AddCamera(t.Context(), camera(" ")), s.AddCamera(t.Context(), camera("a\nb")), s.AddCamera(t.Context(), Camera{Name: "a"}),
 			s.AddCamera(t.Context(), camera("..")), s.AddCamera(t.Context(), camera("rtsp://camera.example/live")),
 			s.AddCamera(t.Context(), camera(strings.Repeat("a", MaxNameBytes+1))), s.Work(t.Context(), Worker{Capacity: -1}, nil),
-			s.UpdateCamera(t.Context(), "door", func(c *Camera) { c.Name = "gate" }),
+			s.UpdateCamera(t.Context(), "door", func(c *Camera) { c.Name = "" }),
 			s.UpdateCamera(t.Context(), "door", func(c *Camera) { c.Priority = 101 }),
 		},
 		ErrNoCamera: {s.RemoveCamera(t.Context(), "gate"), s.UpdateCamera(t.Context(), "gate", nil)},

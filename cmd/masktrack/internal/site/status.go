@@ -17,15 +17,23 @@ const (
 	Connecting   State = "connecting"   // its worker has had no frame yet
 	Running      State = "running"      // frames are coming
 	Reconnecting State = "reconnecting" // they have stopped, or never came, and Error says why
+	Overloaded   State = "overloaded"   // frames are coming, but most leave without masks, and Error says why
+	Failing      State = "failing"      // the tracker or its finder gives the Error
 )
 
 // A Status is what a camera's worker says of it.
 type Status struct {
 	State      State                 `json:"state"`
 	Error      string                `json:"error,omitempty"`
+	Cause      string                `json:"cause,omitempty"` // a word for the Error of a camera that is Overloaded or Failing
 	Hiding     bool                  `json:"hiding,omitzero"` // it runs the camera as a private one
 	Reconnects int                   `json:"reconnects"`      // since this worker took the camera
 	Stats      *command.CameraReport `json:"stats,omitempty"` // the element's latest
+}
+
+// HasVideo reports whether frames are coming.
+func (s Status) HasVideo() bool {
+	return s.State == Running || s.State == Overloaded || s.State == Failing && s.Stats != nil && s.Stats.State == command.Running
 }
 
 // statusLine is a Status on its subject.
@@ -34,6 +42,7 @@ type statusLine struct {
 	Camera string `json:"camera"`
 	Worker string `json:"worker"`
 	Status
+	ID string `json:"id"`
 }
 
 // A Worker is a process that runs cameras.
@@ -61,11 +70,12 @@ func (s *Site) heardEpoch(key string) uint64 {
 	return 0
 }
 
-func (s *Site) status(key string, epoch uint64) Status {
-	var status Status
-	m, ok := s.statuses.Load(key)
-	if !ok || m.(Message).Epoch < epoch || json.Unmarshal(m.(Message).Line, &status) != nil {
+// status passes over what another camera has said under the same name. An older worker gives no ID.
+func (s *Site) status(c Camera, epoch uint64) Status {
+	line := statusLine{ID: c.ID}
+	m, ok := s.statuses.Load(keyOf(c.Name))
+	if !ok || m.(Message).Epoch < epoch || json.Unmarshal(m.(Message).Line, &line) != nil || line.ID != c.ID {
 		return Status{State: Connecting}
 	}
-	return status
+	return line.Status
 }

@@ -6,21 +6,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-)
-
-// A format is a version of all that is stored. It grows only when an older program would misread something, and a store
-// keeps the lowest that has been enough for it.
-const (
-	firstFormat   = 1
-	privateFormat = 2 // a camera may be private
-	format        = privateFormat
 )
 
 // requestTimeout is for a request that has no deadline of its own. A cluster with no leader gives no answer at all.
@@ -37,7 +27,8 @@ const (
 	leasePrefix  = "worker."
 )
 
-// keyOf stands for a camera's name in keys and subjects, where dots, stars and spaces have meanings.
+// keyOf stands for a camera's name in subjects, where dots, stars and spaces have meanings. It is also the key that a new
+// camera is stored at, which a new name does not change.
 func keyOf(name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return hex.EncodeToString(sum[:8])
@@ -51,17 +42,22 @@ type cameraRecord struct {
 	Address string `json:"address"`
 	Private bool   `json:"private,omitzero"`
 	Settings
-	Life string `json:"life"` // tells it from a removed camera of the same name
+	Life   string  `json:"life"`         // its ID, which tells it from a removed camera at the same key
+	Key    string  `json:"key,omitzero"` // if that is not its name's
+	Listed Listing `json:"listed,omitzero"`
 }
 
-func recordOf(c Camera, life string) cameraRecord {
+func recordOf(key string, c Camera) cameraRecord {
+	if key == keyOf(c.Name) {
+		key = ""
+	}
 	c.Priority = max(c.Priority, 1)
-	return cameraRecord{c.Name, c.Address.Reveal(), c.Private, c.Settings, life}
+	return cameraRecord{c.Name, c.Address.Reveal(), c.Private, c.Settings, c.ID, key, c.Listed}
 }
 
 func (r cameraRecord) camera() Camera {
 	a, _ := ParseAddress(r.Address) // which was checked as the record was read
-	return Camera{r.Name, a, r.Private, r.Settings}
+	return Camera{r.Life, r.Name, a, r.Private, r.Settings, r.Listed}
 }
 
 // A claim says whose a camera is. It lasts as long as the lease that it names.
@@ -95,15 +91,16 @@ func openStore(ctx context.Context, l *link, lease time.Duration, log *slog.Logg
 	s := &store{js: js}
 	for first := true; ; first = false {
 		err := s.open(context.WithoutCancel(ctx), l, lease, log) // so that each request has its own timeout
-		api, _ := errors.AsType[*jetstream.APIError](err)
 		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrReconnectBufExceeded) ||
 			errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrBucketExists) ||
 			errors.Is(err, nats.ErrNoResponders) && l.control.ConnectedClusterName() != "" ||
-			api != nil && api.ErrorCode == jetstream.ErrorCode(errClusterUnavailable)
+			hasCode(err, errClusterUnavailable)
 		if errors.Is(err, nats.ErrNoResponders) && !passing {
 			err = errors.New("the NATS server has no JetStream; start it with -js")
 		}
-		if !passing {
+		if isFull(err) {
+			return nil, unavailable(err)
+		} else if !passing {
 			return s, err
 		}
 		if first {
@@ -114,12 +111,6 @@ func openStore(ctx context.Context, l *link, lease time.Duration, log *slog.Logg
 		}
 	}
 }
-
-// JetStream's codes for which nats.go has no names.
-const (
-	errNoPeers            = 10005
-	errClusterUnavailable = 10008
-)
 
 func (s *store) open(ctx context.Context, l *link, lease time.Duration, log *slog.Logger) (err error) {
 	replicas := 1
@@ -134,10 +125,12 @@ func (s *store) open(ctx context.Context, l *link, lease time.Duration, log *slo
 		for start := time.Now(); ; sleep(ctx, retryWait) {
 			config.Replicas = replicas
 			kv, err = s.js.CreateKeyValue(ctx, config)
-			if api, ok := errors.AsType[*jetstream.APIError](err); !ok || api.ErrorCode != errNoPeers || replicas == 1 {
+			if !hasCode(err, errNoPeers, errNotClustered) || replicas == 1 {
 				return kv, err
 			}
-			if time.Since(start) > 5*time.Second { // time for servers that were started together to meet
+			if hasCode(err, errNotClustered) { // a leaf node on its own gives its name as a cluster's
+				replicas = 1
+			} else if time.Since(start) > 5*time.Second { // time for servers that were started together to meet
 				log.Warn("the NATS cluster cannot keep three copies of the site, so it keeps one", "error", err)
 				replicas = 1
 			}
@@ -157,26 +150,6 @@ func (s *store) open(ctx context.Context, l *link, lease time.Duration, log *slo
 	}
 	if l.server != nil { // the folder's lock shows that whoever held a lease is gone
 		return s.endLease(ctx, "*")
-	}
-	return nil
-}
-
-func (s *store) checkFormat(ctx context.Context) error {
-	entry, err := s.site.Get(ctx, formatKey)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		if _, err = s.site.Create(ctx, formatKey, encode(firstFormat)); errors.Is(err, jetstream.ErrKeyExists) {
-			return jetstream.ErrBucketExists // another process is creating the store, so look again
-		}
-		return err
-	} else if err != nil {
-		return err
-	}
-	return readable(entry.Value())
-}
-
-func readable(version []byte) error {
-	if n, err := strconv.Atoi(string(version)); err != nil || n > format {
-		return fmt.Errorf("the site is stored in format %.20s, but this masktrack reads only up to %d; upgrade it", version, format)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,9 +19,12 @@ import (
 // A snapshot is the site at one poll. It never changes.
 type snapshot struct {
 	cameras map[string]stored[cameraRecord] // by key
+	named   map[string]string               // their keys, by name
 	claims  map[string]stored[claim]        // by key
 	removed map[string]bool                 // by key; a camera that is only missing or damaged is not in here
 	workers map[string]member               // by lease
+	format  stored[int]
+	epoch   uint64 // the highest of any claim
 
 	created    time.Time // of the site's bucket
 	reconnects uint64    // to NATS, before it was read
@@ -34,6 +38,15 @@ type snapshot struct {
 type member struct {
 	Worker
 	since time.Time // when this process first saw it
+}
+
+// find returns the key of a camera, or an ErrNoCamera.
+func (n *snapshot) find(name string) (string, error) {
+	key, ok := n.named[name]
+	if !ok {
+		return "", fmt.Errorf("%w named %q", ErrNoCamera, name)
+	}
+	return key, nil
 }
 
 // holder returns the lease of the live worker that has a camera, or nothing.
@@ -121,9 +134,10 @@ func (s *Site) readSite(ctx context.Context, n *snapshot) error {
 	next := *n
 	if continues {
 		next.cameras, next.claims, next.removed = maps.Clone(n.cameras), maps.Clone(n.claims), maps.Clone(n.removed)
+		next.named = maps.Clone(n.named)
 	} else {
 		next.cameras, next.claims, next.removed = map[string]stored[cameraRecord]{}, map[string]stored[claim]{}, map[string]bool{}
-		next.created, next.reconnects, next.read = info.Created, reconnects, 0
+		next.named, next.created, next.reconnects, next.read = map[string]string{}, info.Created, reconnects, 0
 	}
 	for next.read < info.State.LastSeq {
 		if err := s.readBatch(ctx, &next); errors.Is(err, jetstreamext.ErrNoMessages) {
@@ -152,7 +166,8 @@ func (s *Site) readBatch(ctx context.Context, n *snapshot) error {
 		n.read = m.Sequence
 		key := strings.TrimPrefix(m.Subject, kvSubject(siteBucket, ""))
 		if key == formatKey {
-			if err := readable(m.Data); err != nil {
+			n.format.revision = m.Sequence
+			if n.format.value, err = readable(m.Data); err != nil {
 				return err
 			}
 		} else if err := n.apply(key, m.Data, m.Sequence); err != nil {
@@ -167,12 +182,15 @@ func (n *snapshot) apply(key string, value []byte, revision uint64) error {
 	if key, ok := strings.CutPrefix(key, claimPrefix); ok {
 		var c claim
 		err := json.Unmarshal(value, &c)
-		n.claims[key] = stored[claim]{c, revision}
+		n.claims[key], n.epoch = stored[claim]{c, revision}, max(n.epoch, c.Epoch)
 		return err
 	}
 	key, ok := strings.CutPrefix(key, cameraPrefix)
 	if !ok {
 		return nil
+	}
+	if name := n.cameras[key].value.Name; n.named[name] == key {
+		delete(n.named, name)
 	}
 	delete(n.cameras, key)
 	if n.removed[key] = len(value) == 0; n.removed[key] {
@@ -182,7 +200,7 @@ func (n *snapshot) apply(key string, value []byte, revision uint64) error {
 	if json.Unmarshal(value, &r) != nil {
 		return errors.New("it is not a camera's JSON")
 	}
-	if keyOf(r.Name) != key {
+	if cmp.Or(r.Key, keyOf(r.Name)) != key {
 		return fmt.Errorf("it is not the key of %q", r.Name)
 	}
 	if _, err := ParseAddress(r.Address); err != nil {
@@ -191,7 +209,7 @@ func (n *snapshot) apply(key string, value []byte, revision uint64) error {
 	if err := r.camera().Validate(); err != nil {
 		return err
 	}
-	n.cameras[key] = stored[cameraRecord]{r, revision}
+	n.cameras[key], n.named[r.Name] = stored[cameraRecord]{r, revision}, key
 	return nil
 }
 

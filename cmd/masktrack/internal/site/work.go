@@ -58,6 +58,7 @@ type keeper struct {
 
 func (k *keeper) round(ctx context.Context) {
 	now, lease := k.view.now(), k.holder.current()
+	begun := time.Now()
 	if k.seen = now; now.err != nil {
 		return
 	}
@@ -84,6 +85,9 @@ func (k *keeper) round(ctx context.Context) {
 			k.take(ctx, now, key, lease)
 		}
 	}
+	if k.moved.After(begun) {
+		_ = k.refresh(ctx) // for MayShow, before a new camera's first frame
+	}
 	if time.Since(k.moved) > k.period && now.overloaded(lease, k.settle) {
 		k.shed()
 	}
@@ -104,7 +108,7 @@ func (k *keeper) tend(ctx context.Context, now *snapshot, h *Handle, lease strin
 	case now.removed[h.key] || exists && camera.value.Life != h.life:
 		h.memory.clear()
 		h.stop()
-	case !exists:
+	case !exists || camera.value.Name != h.name: // under a new name it has other subjects, and is taken anew
 		h.stop()
 	case lease != "" && mine.value.Lease != lease:
 		// Our lease ran out, but if nobody has taken the camera it goes on without a break.
@@ -141,12 +145,16 @@ func (k *keeper) take(ctx context.Context, now *snapshot, key, lease string) {
 			return
 		}
 	}
-	epoch := max(old.value.Epoch, k.heardEpoch(key)) + 1 // readers would ignore one that a store from a backup gave again
-	won, err := k.claim(ctx, key, claim{lease, epoch}, old.revision)
+	camera := now.cameras[key].value
+	epoch := max(old.value.Epoch, k.heardEpoch(keyOf(camera.Name))) // readers would ignore one that a store from a backup gave again
+	if now.format.value >= thirdFormat {                            // or one below that of any camera that has had this name
+		epoch = max(epoch, now.epoch)
+	}
+	won, err := k.claim(ctx, key, claim{lease, epoch + 1}, old.revision)
 	if err != nil {
 		return
 	}
-	h := newHandle(k, key, now.cameras[key].value, won)
+	h := newHandle(k, key, camera, won)
 	k.handles[key], k.moved = h, time.Now()
 	go h.serve()
 }

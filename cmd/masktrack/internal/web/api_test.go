@@ -26,7 +26,7 @@ func TestCameras(t *testing.T) {
 		r.expect(204, "", "DELETE "+r.expect(201, "", "POST /api/cameras", add(odd)).header.Get("Location"), "")
 	}
 	r.expect(400, "address", "POST /api/cameras", `{"address":"clip.mp4"}`)
-	r.expect(400, "unknown field", "POST /api/cameras", `{"url":""}`)
+	r.expect(400, `unknown field \"url\"`, "POST /api/cameras", `{"url":""}`)
 	if list := r.do("GET /api/cameras", "").body; strings.Index(list, "ö 9") > strings.Index(list, "ö 10") {
 		t.Errorf("out of order: %s", list)
 	}
@@ -37,6 +37,10 @@ func TestCameras(t *testing.T) {
 	r.expect(204, "", "PATCH "+path, `{"private":true}`)
 	r.expect(409, "stays so", "PATCH "+path, `{"private":false,"follow":"cat"}`)
 	r.expect(200, `"follow":"van","private":true`, "GET "+path, "")
+	old := path
+	path = r.expect(204, "", "PATCH "+path, `{"name":"lawn/1"}`).header.Get("Location")
+	r.expect(404, "no camera", "GET "+old, "")
+	r.expect(200, `"name":"lawn/1"`, "GET "+path, "")
 	r.expect(204, "", "DELETE "+path, "")
 	r.expect(404, "", "DELETE "+path, "")
 	r.expect(404, "no camera", "GET "+path, "")

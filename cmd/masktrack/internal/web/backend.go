@@ -10,12 +10,14 @@ import (
 	"masktrack/engine/mask"
 )
 
-// An error from a Site or a Worker that wraps one of these is the caller's fault. Any other means "try again later".
+// An error from a Site or a Worker that wraps one of these has that status. Any other means "try again later".
 // Errors are shown to users, so they must hold no secret.
 var (
-	ErrInvalid  = errors.New("invalid")        // 400
-	ErrNotFound = errors.New("not found")      // 404
-	ErrExists   = errors.New("already exists") // 409
+	ErrInvalid  = errors.New("invalid")                                                                                             // 400
+	ErrNotFound = errors.New("not found")                                                                                           // 404
+	ErrExists   = errors.New("already exists")                                                                                      // 409
+	ErrPrivate  = errors.New("a private camera stays so: remove it and add it again, or give it private: false in the config file") // 409
+	ErrFull     = errors.New("no room")                                                                                             // 507
 )
 
 // A Site is all the cameras, whichever worker has them. Its methods are called concurrently.
@@ -28,10 +30,9 @@ type Site interface {
 	// An address that the site has already needs a name.
 	AddCamera(ctx context.Context, c NewCamera) (Camera, error)
 	RemoveCamera(ctx context.Context, name string) error
-	// Follow stores the phrases that a camera looks for all the time. Empty text ends that.
-	Follow(ctx context.Context, camera, text string) error
-	// MakePrivate returns once the camera's worker has stopped showing its people. So does AddCamera for a private one.
-	MakePrivate(ctx context.Context, camera string) error
+	// ChangeCamera makes all of a change or none. If that makes the camera private, it returns once no worker can show its
+	// people. So does AddCamera for a private one.
+	ChangeCamera(ctx context.Context, name string, c Change) error
 	// Command waits for the reply to a valid command that names its camera. A refusal is a reply, and no error.
 	Command(ctx context.Context, c command.Command) (command.Event, error)
 	// Subscribe passes on the event lines, and if asked the result lines, of one camera, or of all if it is empty.
@@ -43,7 +44,7 @@ type Site interface {
 type Worker interface {
 	// Picture returns a camera's newest frame without waiting for one, about as wide as asked and never enlarged. Its
 	// JPEG is nil if there is no frame yet, or if the newest is number have. It returns ErrNotFound if this worker does
-	// not have the camera.
+	// not have the camera, and why if the camera has no video.
 	Picture(ctx context.Context, camera string, width int, have int64) (Picture, error)
 	// Everything waits for the model to load, and returns the masks of Still.Everything with its defaults, at the
 	// published input size unless the user chose another.
@@ -54,27 +55,47 @@ type Worker interface {
 
 // A NewCamera is a request to add one.
 type NewCamera struct {
-	Name    string `json:"name"`
-	Address string `json:"address"` // may hold a password
-	Follow  string `json:"follow"`
-	Private bool   `json:"private"`
+	Name     string  `json:"name"`
+	Address  string  `json:"address"` // may hold a password
+	Follow   string  `json:"follow"`
+	Private  bool    `json:"private"`
+	Priority int     `json:"priority"`
+	MaxRate  float64 `json:"max_rate"`
 
 	// These are for an address that holds no password. A user in the address comes first.
 	User     string `json:"user"`
 	Password string `json:"password"`
 }
 
+// A Change is a request to edit a camera. What it leaves out stays as it is.
+type Change struct {
+	Name     *string  `json:"name"`
+	Address  *string  `json:"address"`
+	User     *string  `json:"user"`
+	Password *string  `json:"password"` // empty for a camera that needs no login
+	Follow   *string  `json:"follow"`
+	Private  *bool    `json:"private"` // never back to false, so that the token alone never leads to clear video
+	Priority *int     `json:"priority"`
+	MaxRate  *float64 `json:"max_rate"`
+}
+
 // A Camera is what anyone who may use the API may know of one.
 type Camera struct {
-	Name      string `json:"name"`
-	Address   string `json:"address"` // without secrets
-	Follow    string `json:"follow"`
-	Private   bool   `json:"private"`
-	State     State  `json:"state"`
-	Error     string `json:"error"`  // why it is not running, if that is known
-	Worker    string `json:"worker"` // empty while it has none
-	WorkerURL string `json:"-"`      // that worker's Server.URL
-	Hiding    bool   `json:"-"`      // that worker has said that it runs the camera as a private one
+	ID          string  `json:"id"` // outlasts a new name
+	Name        string  `json:"name"`
+	Address     string  `json:"address"` // without secrets
+	HasPassword bool    `json:"has_password"`
+	Follow      string  `json:"follow"`
+	Private     bool    `json:"private"`
+	Priority    int     `json:"priority"`
+	MaxRate     float64 `json:"max_rate"`
+	State       State   `json:"state"`
+	Error       string  `json:"error"`  // why it is not running, if that is known
+	Cause       string  `json:"-"`      // a word for that, if it is Overloaded or Failing
+	Worker      string  `json:"worker"` // empty while it has none
+	WorkerURL   string  `json:"-"`      // that worker's Server.URL
+	HasVideo    bool    `json:"-"`
+	Hiding      bool    `json:"-"` // that worker has said that it runs the camera as a private one
 
 	Objects     []command.ObjectReport `json:"objects"`
 	InputRate   float64                `json:"input_rate"`
@@ -94,6 +115,8 @@ const (
 	Connecting   State = "connecting"
 	Running      State = "running"
 	Reconnecting State = "reconnecting"
+	Overloaded   State = "overloaded" // most of its frames have no masks
+	Failing      State = "failing"    // the tracker or its finder gives errors
 )
 
 // A Picture is one frame, with nothing drawn on it but what hides a private camera's people, and its result.
@@ -112,6 +135,7 @@ type Health struct {
 	Capacity int              // in cameras
 	Report   command.Report   // of its own cameras, and each engine once
 	Drops    map[string]int64 // how often each of its cameras has lost its stream
+	Stale    map[string]int64 // how many of each one's frames have had no masks
 	Streams  int64            // that are being encoded for RTSP viewers
 	Streamed int64            // the cameras' frames that have gone into them
 }

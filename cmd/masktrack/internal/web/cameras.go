@@ -76,7 +76,7 @@ func (c *cameras) add(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Location", "/api/cameras/"+url.PathEscape(camera.Name))
+	locate(w, camera.Name)
 	return sendJSON(w, http.StatusCreated, listed(camera))
 }
 
@@ -88,42 +88,29 @@ func checkFollow(text string) error {
 }
 
 func (c *cameras) change(w http.ResponseWriter, r *http.Request) error {
-	const example = `{"follow":"person, van"}`
-	var change struct {
-		Follow  *string
-		Private *bool
-	}
+	const example = `{"name":"gate","password":"…","follow":"person, van"}`
+	var change Change
 	if err := readJSON(w, r, &change, example); err != nil {
 		return err
 	}
-	if change.Follow == nil && change.Private == nil {
+	if change == (Change{}) {
 		return refuse(http.StatusBadRequest, "the body changes nothing; it should be like %s", example)
 	}
 	if err := checkFollow(*cmp.Or(change.Follow, new(string))); err != nil {
 		return err
 	}
 	name := r.PathValue("name")
-	return done(w, r, func(ctx context.Context) (err error) {
-		if change.Private != nil {
-			err = c.setPrivate(ctx, name, *change.Private)
-		}
-		if change.Follow != nil && err == nil {
-			err = c.site.Follow(ctx, name, *change.Follow)
+	return done(w, r, func(ctx context.Context) error {
+		err := c.site.ChangeCamera(ctx, name, change)
+		if err == nil {
+			locate(w, *cmp.Or(change.Name, &name))
 		}
 		return err
 	})
 }
 
-// setPrivate goes one way, so that the token alone never leads to a private camera's clear video.
-func (c *cameras) setPrivate(ctx context.Context, name string, private bool) error {
-	if private {
-		return c.site.MakePrivate(ctx, name)
-	}
-	camera, err := findCamera(c.site, name)
-	if err == nil && camera.Private {
-		return refuse(http.StatusConflict, "a private camera stays so: remove it and add it again, or give it private: false in the config file")
-	}
-	return err
+func locate(w http.ResponseWriter, camera string) {
+	w.Header().Set("Location", "/api/cameras/"+url.PathEscape(camera))
 }
 
 func (c *cameras) remove(w http.ResponseWriter, r *http.Request) error {

@@ -53,7 +53,7 @@ func (c *commands) serve(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case err != nil:
 		reply = cmd.Reply(err)
-		reply.Camera, reply.Error = withoutLogin(reply.Camera), withoutLogin(err.Error())
+		reply.Camera, reply.Error = withoutLogin(reply.Camera), explain(r.Context(), err)
 		return sendJSON(w, statusOf(err), reply)
 	case !reply.OK:
 		return sendJSON(w, http.StatusUnprocessableEntity, reply)

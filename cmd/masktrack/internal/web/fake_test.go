@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -39,7 +40,7 @@ type fake struct {
 func newFake(worker string, cameras ...string) *fake {
 	f := &fake{health: Health{Worker: worker, Ready: true}, asked: map[string]int{}, readers: map[*func([]byte)]string{}}
 	for _, name := range cameras {
-		f.cameras = append(f.cameras, Camera{Name: name, State: Running, Worker: worker})
+		f.cameras = append(f.cameras, Camera{ID: name, Name: name, HasVideo: true, State: Running, Worker: worker})
 	}
 	return f
 }
@@ -96,7 +97,7 @@ func (f *fake) AddCamera(_ context.Context, n NewCamera) (Camera, error) {
 	if f.change(n.Name, func(int) {}) == nil {
 		return Camera{}, ErrExists
 	}
-	c := Camera{Name: n.Name, Follow: n.Follow, Private: n.Private, State: Running, Worker: f.Health().Worker}
+	c := Camera{ID: n.Name, Name: n.Name, Follow: n.Follow, Private: n.Private, State: Running, Worker: f.Health().Worker}
 	f.with(func() { f.cameras, f.added = append(f.cameras, c), n })
 	return c, nil
 }
@@ -105,12 +106,16 @@ func (f *fake) RemoveCamera(_ context.Context, name string) error {
 	return f.change(name, func(i int) { f.cameras = slices.Delete(f.cameras, i, i+1) })
 }
 
-func (f *fake) Follow(_ context.Context, name, text string) error {
-	return f.change(name, func(i int) { f.cameras[i].Follow = text })
-}
-
-func (f *fake) MakePrivate(_ context.Context, name string) error {
-	return f.change(name, func(i int) { f.cameras[i].Private = true })
+func (f *fake) ChangeCamera(_ context.Context, name string, to Change) (refusal error) {
+	err := f.change(name, func(i int) {
+		c := &f.cameras[i]
+		if private := *cmp.Or(to.Private, &c.Private); c.Private && !private {
+			refusal = ErrPrivate
+		} else {
+			c.Name, c.Follow, c.Private = *cmp.Or(to.Name, &c.Name), *cmp.Or(to.Follow, &c.Follow), private
+		}
+	})
+	return cmp.Or(err, refusal)
 }
 
 func (f *fake) wait(ctx context.Context) {

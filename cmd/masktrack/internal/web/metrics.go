@@ -26,6 +26,8 @@ var (
 	siteCameras = gauge("site_cameras", "Cameras of the whole site.", "state")
 
 	cameraUp      = gauge("camera_up", "Whether video is coming in.", "camera")
+	cameraTrouble = gauge("camera_trouble", "1 while the camera is overloaded or failing, with the cause.", "camera", "state", "cause")
+	cameraStale   = counter("camera_stale_frames_total", "Frames that left without masks.", "camera")
 	cameraDrops   = counter("camera_drops_total", "Times that the stream was lost.", "camera")
 	cameraFrames  = counter("camera_frames_total", "Frames that came in.", "camera")
 	cameraTracked = counter("camera_tracked_frames_total", "Frames that the model tracked.", "camera")
@@ -75,6 +77,9 @@ func (m *monitor) metrics(w http.ResponseWriter, r *http.Request) error {
 	for camera, drops := range h.Drops {
 		s.add(cameraDrops, float64(drops), camera)
 	}
+	for camera, frames := range h.Stale {
+		s.add(cameraStale, float64(frames), camera)
+	}
 	s.add(httpRefused, float64(m.guard.foreign.Load()), "foreign")
 	s.add(httpRefused, float64(m.guard.limited.Load()), "rate")
 	s.add(httpRefused, float64(m.guard.unauthorized.Load()), "token")
@@ -114,11 +119,15 @@ func (s *scrape) site(all []Camera, worker, url string) {
 	states := map[State]float64{}
 	for _, c := range all {
 		states[c.State]++
-		if c.on(worker, url) {
-			s.add(cameraUp, count(c.State == Running), c.Name)
+		if !c.on(worker, url) {
+			continue
+		}
+		s.add(cameraUp, count(c.HasVideo), c.Name)
+		if c.Cause != "" {
+			s.add(cameraTrouble, 1, c.Name, string(c.State), c.Cause)
 		}
 	}
-	for _, state := range []State{Unassigned, Connecting, Running, Reconnecting} {
+	for _, state := range []State{Unassigned, Connecting, Running, Reconnecting, Overloaded, Failing} {
 		s.add(siteCameras, states[state], string(state))
 	}
 }

@@ -104,7 +104,7 @@ func (p *pictures) many(w http.ResponseWriter, r *http.Request) error {
 	for i, s := range outcomes {
 		n := strconv.Itoa(i)
 		if s.err != nil {
-			_ = form.WriteField("error-"+n, withoutLogin(s.err.Error()))
+			_ = form.WriteField("error-"+n, explain(r.Context(), s.err))
 		} else if s.JPEG != nil {
 			_ = form.WriteField("result-"+n, string(s.Result))
 			if file, err := form.CreateFormFile("picture-"+n, n+".jpg"); err == nil {

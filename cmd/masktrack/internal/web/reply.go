@@ -1,22 +1,20 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"regexp"
 	"strconv"
 	"time"
 )
 
-const (
-	maxBody      = 64 << 10         // of a request that is neither a command nor an upload
-	writeTimeout = 30 * time.Second // for a client to take a reply, or the next lines of a stream
-)
+const writeTimeout = 30 * time.Second // for a client to take a reply, or the next lines of a stream
+
+// errStopping ends the requests that are under way when the Server stops.
+var errStopping = errors.New("the server is stopping")
 
 // A route answers a request, or returns why it does not, having written nothing.
 type route func(http.ResponseWriter, *http.Request) error
@@ -30,7 +28,15 @@ func (serve route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "1")
 	}
-	_ = sendJSON(w, status, map[string]string{"error": withoutLogin(err.Error())})
+	_ = sendJSON(w, status, map[string]string{"error": explain(r.Context(), err)})
+}
+
+// explain is an error in the words that a client gets.
+func explain(ctx context.Context, err error) string {
+	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errStopping) {
+		err = errStopping
+	}
+	return withoutLogin(err.Error())
 }
 
 // A refusal is an error with its own status.
@@ -54,8 +60,10 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	case errors.Is(err, ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, ErrExists):
+	case errors.Is(err, ErrExists), errors.Is(err, ErrPrivate):
 		return http.StatusConflict
+	case errors.Is(err, ErrFull):
+		return http.StatusInsufficientStorage
 	case errors.Is(err, context.DeadlineExceeded):
 		return http.StatusGatewayTimeout
 	}
@@ -89,40 +97,4 @@ func sendJSON(w http.ResponseWriter, status int, value any) error {
 		send(w, status, "application/json", append(body, '\n'))
 	}
 	return err
-}
-
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	if r.ContentLength > limit {
-		return nil, unreadable(&http.MaxBytesError{Limit: limit})
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	return body, nil
-}
-
-func unreadable(err error) error {
-	if over, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes", over.Limit)
-	}
-	return refuse(http.StatusBadRequest, "the body cannot be read: %v", err)
-}
-
-// readJSON shows an example in its errors, and nothing of the body, which may hold a password.
-func readJSON(w http.ResponseWriter, r *http.Request, into any, example string) error {
-	body, err := readBody(w, r, maxBody)
-	if err != nil {
-		return err
-	}
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
-	if !json.Valid(body) {
-		return refuse(http.StatusBadRequest, "the body is not JSON; it should be like %s", example)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if decoder.Decode(into) != nil {
-		return refuse(http.StatusBadRequest, "the body has an unknown field, or a value of the wrong type; it should be like %s", example)
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"io/fs"
 	"net/http"
+	"strings"
 )
 
 //go:embed page
@@ -19,21 +20,22 @@ func (s *Server) handler(site Site, worker Worker) http.Handler {
 
 	mux := http.NewServeMux()
 	for pattern, route := range map[string]route{
-		"GET /api/cameras":                c.list,
-		"POST /api/cameras":               c.add,
-		"GET /api/cameras/{name}":         c.get,
-		"PATCH /api/cameras/{name}":       c.change,
-		"DELETE /api/cameras/{name}":      c.remove,
-		"GET /api/cameras/{name}/picture": pictures.one,
-		"POST /api/pictures":              pictures.many,
-		"POST /api/commands":              newCommands(site).serve,
-		"GET /api/stream":                 streams.serve,
-		"GET /api/status":                 m.status,
-		"GET /metrics":                    m.metrics,
-		"POST /upload_rle":                uploads.answer(sendRLE),
-		"POST /upload":                    uploads.answer(sendPNG),
+		"GET /api/cameras":                      c.list,
+		"POST /api/cameras":                     c.add,
+		"GET /api/cameras/{name}":               c.get,
+		"PATCH /api/cameras/{name}":             c.change,
+		"DELETE /api/cameras/{name}":            c.remove,
+		"GET /api/cameras/{name}/picture?width": pictures.one,
+		"POST /api/pictures":                    pictures.many,
+		"POST /api/commands":                    newCommands(site).serve,
+		"GET /api/stream?camera&results":        streams.serve,
+		"GET /api/status":                       m.status,
+		"GET /metrics":                          m.metrics,
+		"POST /upload_rle":                      uploads.answer(sendRLE),
+		"POST /upload":                          uploads.answer(sendPNG),
 	} {
-		mux.Handle(pattern, g.private(route))
+		pattern, parameters, _ := strings.Cut(pattern, "?")
+		mux.Handle(pattern, g.private(route.taking(parameters)))
 	}
 	mux.Handle("GET /healthz", route(m.health))
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "page/index.html") })

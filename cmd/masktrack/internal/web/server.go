@@ -153,10 +153,12 @@ func (s *Server) Close() error { return s.listener.Close() }
 
 // Serve answers requests until ctx ends, and then returns nil.
 func (s *Server) Serve(ctx context.Context, site Site, worker Worker) error {
+	requests, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer stop(errStopping)
 	server := &http.Server{
 		Handler:           s.handler(site, worker),
 		TLSConfig:         s.tls.Clone(),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ErrorLog:          slog.NewLogLogger(s.options.Log.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       2 * time.Minute,
@@ -176,6 +178,7 @@ func (s *Server) Serve(ctx context.Context, site Site, worker Worker) error {
 		return err
 	case <-ctx.Done():
 	}
+	stop(errStopping)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_ = server.Shutdown(grace) // what is left after that is cut off

@@ -23,11 +23,12 @@ const poll = 50 * time.Millisecond
 
 // A camera is one pipeline, and the goroutine that stands between it and the site.
 type camera struct {
-	name    string
-	private bool // for good: a change ends the run
-	screen  screen
-	report  atomic.Pointer[report]
-	drops   atomic.Int64
+	id, name     string
+	private      bool // for good: a change ends the run
+	screen       screen
+	report       atomic.Pointer[report]
+	drops, stale atomic.Int64
+	noVideo      atomic.Pointer[string] // why, once it has been lost
 
 	// The rest belongs to run.
 	handle    *site.Handle
@@ -39,6 +40,10 @@ type camera struct {
 	restoring restoration
 	newest    mask.Frame
 	lookout   lookout
+	watchdog  watchdog
+	maxAge    time.Duration
+	video     bool // frames are coming
+	veiled    bool // it is shown as a private camera, since it may have become one
 }
 
 type report struct {
@@ -48,10 +53,16 @@ type report struct {
 
 func newCamera(h *site.Handle, o Options) *camera {
 	now := h.Camera()
-	return &camera{
-		name: now.Name, private: now.Private, handle: h, log: o.Log.With("camera", now.Name),
+	maxAge, _ := strconv.Atoi(o.Properties["max-age"])
+	c := &camera{
+		id: now.ID, name: now.Name, private: now.Private, handle: h, log: o.Log.With("camera", now.Name),
 		status: site.Status{State: site.Connecting, Hiding: now.Private}, restoring: restoration{saved: h.Saved()}, lost: mask.NoPTS,
+		maxAge: time.Duration(maxAge) * time.Millisecond,
 	}
+	if was := h.Status(); was.Cause == trackerCause { // a tracker that fails at every start must not look well in between
+		c.status.State, c.status.Error, c.status.Cause, c.watchdog.failure = was.State, was.Error, was.Cause, was.Error
+	}
+	return c
 }
 
 // run returns early only if tracking itself fails. The site then runs the camera anew, from its saved objects.
@@ -69,8 +80,9 @@ func (c *camera) run(ctx context.Context, o Options) {
 		}
 	}
 	if err != nil {
-		c.setState(site.Reconnecting, err)
-		c.log.Error("tracking has failed", "error", c.status.Error)
+		c.status.Stats = c.restoring.list(command.CameraReport{Camera: c.name, Realtime: true, State: command.Ended, Engine: -1})
+		c.setState(trouble{site.Failing, trackerCause, err.Error()})
+		c.log.Error("tracking has failed", "error", c.handle.Status().Error)
 	}
 }
 
@@ -83,32 +95,53 @@ func (c *camera) begin() error {
 
 func (c *camera) lose(loss *media.Loss) {
 	known := c.status
-	if c.status.Reconnects++; known.State == site.Running {
+	if c.status.Reconnects++; c.video {
 		c.drops.Add(1)
 	}
-	c.lost = loss.PTS
-	c.setState(site.Reconnecting, loss)
+	c.lost, c.video, c.watchdog = loss.PTS, false, watchdog{}
+	c.setState(trouble{state: site.Reconnecting, text: loss.Error()})
+	c.noVideo.Store(new(c.handle.Status().Error))
 	if c.status.Error != known.Error { // a camera that is away for a month says so once
 		c.log.Warn("no video", "error", c.status.Error, "retry", loss.Retry.Round(100*time.Millisecond))
 	}
 }
 
-func (c *camera) setState(state site.State, why error) {
-	c.status.State, c.status.Error = state, ""
-	if why != nil {
-		c.status.Error = why.Error()
-	}
+func (c *camera) setState(t trouble) {
+	c.status.State, c.status.Cause, c.status.Error = t.state, t.cause, t.text
 	c.handle.SetStatus(c.status)
+}
+
+// assess sets the state of a camera that has video.
+func (c *camera) assess() {
+	was, now := c.status, c.watchdog.trouble(c.handle.Camera().MaxRate, c.maxAge)
+	if now.state = cmp.Or(now.state, site.Running); now == (trouble{was.State, was.Cause, was.Error}) {
+		return
+	}
+	if c.setState(now); now.cause != "" {
+		c.log.Warn("the camera is "+string(now.state), "cause", now.cause, "error", c.handle.Status().Error)
+	} else if was.Cause != "" {
+		c.log.Info("the camera is tracked again")
+	}
+}
+
+// veil has a camera's frames hidden for as long as it may have been made private.
+func (c *camera) veil() {
+	why := c.handle.MayShow()
+	if veiled := why != nil && !c.private; veiled != c.veiled {
+		if c.veiled = veiled; veiled {
+			c.screen.close() // it may be long until the next frame
+			c.log.Info("hiding the camera's video", "reason", why)
+		}
+	}
 }
 
 // obey passes on the site's commands and settings. They wait while objects are being restored, which could undo them.
 func (c *camera) obey() error {
-	running := c.status.State == site.Running
-	for !running || c.restoring.done {
+	for !c.video || c.restoring.done {
 		select {
 		case cmd := <-c.handle.Commands():
 			err := errNoPicture
-			if running {
+			if c.video {
 				err = aim(&cmd, c.newest, time.Since(c.seen))
 			}
 			if err != nil {
@@ -158,6 +191,7 @@ func (c *camera) hides() bool { return c.private || c.screen.hiders.Load() > 0 }
 // listen waits a moment for what the pipeline has to tell.
 func (c *camera) listen() error {
 	news, err := c.tracker.Next(poll)
+	c.veil()
 	for _, e := range news.Events {
 		c.hear(e)
 	}
@@ -178,7 +212,7 @@ func (c *camera) hear(e command.Event) {
 	case e.Type == command.Stats:
 		if e.Report != nil && len(e.Report.Cameras) == 1 {
 			c.report.Store(&report{*e.Report, time.Now()})
-			c.status.Stats = c.restoring.list(e.Report.Cameras[0])
+			c.status.Stats, c.watchdog.finder = c.restoring.list(e.Report.Cameras[0]), e.Report.Cameras[0].FinderError
 			c.handle.SetStatus(c.status)
 		}
 	case !c.restoring.hear(e):
@@ -196,10 +230,18 @@ func (c *camera) see(frame *media.Frame) error {
 	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
 	c.newest = result
-	c.screen.show(trackedFrame{frame, result, c.private, c.lookout.covers(frame)}) // first, so that a running camera has a picture
-	if result.PTS > c.lost && c.status.State != site.Running {                     // a connection's last few frames come after it has gone
-		c.setState(site.Running, nil)
+	c.screen.show(trackedFrame{frame, result, c.private || c.veiled, c.lookout.covers(frame)}) // first, so that a running camera has a picture
+	if result.PTS > c.lost && !c.video {                                                       // a connection's last few frames come after it has gone
+		c.video = true
+		c.noVideo.Store(nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))
+	}
+	if result.State == mask.Stale {
+		c.stale.Add(1)
+	}
+	if c.video {
+		c.watchdog.see(result, c.seen)
+		c.assess()
 	}
 	c.handle.Result(result)
 	return nil

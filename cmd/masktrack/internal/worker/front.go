@@ -32,8 +32,9 @@ func (f front) Camera(name string) (web.Camera, error) {
 
 func describe(c site.CameraInfo) web.Camera {
 	d := web.Camera{
-		Name: c.Name, Address: c.Address.String(), Follow: c.Follow, Private: c.Private, State: web.State(c.State), Error: c.Error,
-		Objects: []command.ObjectReport{}, Hiding: c.Hiding,
+		ID: c.ID, Name: c.Name, Address: c.Address.String(), Follow: c.Follow, Private: c.Private, State: web.State(c.State), Error: c.Error,
+		Objects: []command.ObjectReport{}, Hiding: c.Hiding, HasVideo: c.HasVideo(), Cause: c.Cause,
+		HasPassword: c.Address.Logins()[0].Password != "", Priority: max(c.Priority, 1), MaxRate: c.MaxRate,
 	}
 	if c.Worker != nil {
 		d.Worker, d.WorkerURL = c.Worker.Name, c.Worker.URL
@@ -49,15 +50,19 @@ func (f front) AddCamera(ctx context.Context, n web.NewCamera) (web.Camera, erro
 	if err != nil {
 		return web.Camera{}, classify(err)
 	}
+	settings := site.Settings{Follow: n.Follow, MaxRate: n.MaxRate, Priority: n.Priority}
 	for { // until no other request has just chosen the same name
 		known := rollOf(f.site)
 		if twin, ok := known.byLocation[a.Location()]; ok && n.Name == "" {
 			return web.Camera{}, classify(fmt.Errorf("%w at that address, named %q; to add it again, give it a name", site.ErrExists, twin.Name))
 		}
-		c := known.named(site.Camera{Name: n.Name, Address: a, Private: n.Private, Settings: site.Settings{Follow: n.Follow}})
+		c := known.named(site.Camera{Name: n.Name, Address: a, Private: n.Private, Settings: settings})
 		if err := f.site.AddCamera(ctx, c); n.Name != "" || !errors.Is(err, site.ErrExists) {
 			if err == nil && c.Private { // a camera of that name that has just been removed may still be running
 				err = f.site.AwaitHiding(ctx, c.Name)
+			}
+			if stored, err := f.site.Camera(c.Name); err == nil {
+				c.ID = stored.ID
 			}
 			return describe(site.CameraInfo{Camera: c, Status: site.Status{State: site.Unassigned}}), classify(err)
 		}
@@ -77,17 +82,6 @@ func addressOf(n web.NewCamera) (address.Address, error) {
 
 func (f front) RemoveCamera(ctx context.Context, name string) error {
 	return classify(f.site.RemoveCamera(ctx, name))
-}
-
-func (f front) Follow(ctx context.Context, camera, text string) error {
-	return classify(f.site.UpdateCamera(ctx, camera, func(c *site.Camera) { c.Follow = text }))
-}
-
-func (f front) MakePrivate(ctx context.Context, camera string) error {
-	if err := f.site.UpdateCamera(ctx, camera, func(c *site.Camera) { c.Private = true }); err != nil {
-		return classify(err)
-	}
-	return classify(f.site.AwaitHiding(ctx, camera))
 }
 
 func (f front) Command(ctx context.Context, c command.Command) (command.Event, error) {
@@ -113,7 +107,9 @@ type callersFault struct {
 func (f callersFault) Unwrap() []error { return []error{f.error, f.kind} }
 
 func classify(err error) error {
-	for theirs, kind := range map[error]error{site.ErrInvalid: web.ErrInvalid, site.ErrExists: web.ErrExists, site.ErrNoCamera: web.ErrNotFound} {
+	for theirs, kind := range map[error]error{
+		site.ErrInvalid: web.ErrInvalid, site.ErrExists: web.ErrExists, site.ErrNoCamera: web.ErrNotFound, site.ErrFull: web.ErrFull,
+	} {
 		if errors.Is(err, theirs) {
 			return callersFault{err, kind}
 		}

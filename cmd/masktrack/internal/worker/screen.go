@@ -41,6 +41,7 @@ type still struct {
 	idle    *time.Timer // closes it
 	picture web.Picture
 	number  int64
+	hidden  bool
 	made    time.Time
 }
 
@@ -60,6 +61,7 @@ func (s *screen) show(next trackedFrame) {
 	}
 }
 
+// close lets go of the newest frame.
 func (s *screen) close() { s.show(trackedFrame{}) }
 
 // tap yields the frames from now on, for the caller to close. A reader that falls behind misses some.
@@ -110,7 +112,7 @@ func (s *screen) picture(ctx context.Context, width int, have int64) (web.Pictur
 	p := &s.stills[i]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.picture.JPEG == nil || result.Number > p.number && time.Since(p.made) >= pictureInterval {
+	if p.picture.JPEG == nil || newest.private && !p.hidden || result.Number > p.number && time.Since(p.made) >= pictureInterval {
 		if err := p.encode(ctx, newest, size); err != nil {
 			return web.Picture{}, err
 		}
@@ -162,7 +164,7 @@ func (p *still) encode(ctx context.Context, s trackedFrame, size image.Point) (e
 		p.rest()
 		return err
 	}
-	p.picture, p.number, p.made = web.Picture{JPEG: jpeg, Result: line}, s.result.Number, started
+	p.picture, p.number, p.hidden, p.made = web.Picture{JPEG: jpeg, Result: line}, s.result.Number, s.private, started
 	return nil
 }
 

@@ -5,6 +5,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -40,7 +41,7 @@ type Worker struct {
 	streams, streamed atomic.Int64
 
 	mu      sync.Mutex
-	cameras map[string]*camera
+	cameras map[string]*camera // by id
 }
 
 // New returns a Worker that has no cameras until Run.
@@ -79,12 +80,12 @@ func (w *Worker) Run(ctx context.Context) error {
 func (w *Worker) runCamera(ctx context.Context, h *site.Handle) {
 	c := newCamera(h, w.options)
 	w.mu.Lock()
-	w.cameras[c.name] = c
+	w.cameras[c.id] = c
 	w.mu.Unlock()
 	defer func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		delete(w.cameras, c.name)
+		delete(w.cameras, c.id)
 	}()
 	c.run(ctx, w.options)
 }
@@ -93,17 +94,26 @@ func (w *Worker) runCamera(ctx context.Context, h *site.Handle) {
 func (w *Worker) Picture(ctx context.Context, name string, width int, have int64) (web.Picture, error) {
 	c := w.running(name)
 	if c == nil {
-		return web.Picture{}, web.ErrNotFound
+		stored, err := w.site.Camera(name)
+		if err != nil || stored.Worker == nil || stored.Worker.Name != w.options.Name || stored.Worker.URL != w.options.URL {
+			return web.Picture{}, web.ErrNotFound
+		}
+		return web.Picture{}, noVideo(cmp.Or(stored.Error, "it is being started"))
+	}
+	if why := c.noVideo.Load(); why != nil {
+		return web.Picture{}, noVideo(*why)
 	}
 	return c.screen.picture(ctx, width, have)
 }
+
+func noVideo(why string) error { return errors.New("the camera has no video: " + why) }
 
 // running returns a camera that may be shown, or nil. One that has just been made private may not until it is run anew.
 func (w *Worker) running(name string) *camera {
 	stored, _ := w.site.Camera(name)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if c := w.cameras[name]; c != nil && (c.private || !stored.Private) {
+	if c := w.cameras[stored.ID]; c != nil && c.name == name && (c.private || !stored.Private) {
 		return c
 	}
 	return nil
@@ -112,15 +122,18 @@ func (w *Worker) running(name string) *camera {
 // Health implements web.Worker.
 func (w *Worker) Health() web.Health {
 	h := web.Health{
-		Worker: w.options.Name, Ready: w.ready.Load(), Fault: w.site.Health(), Capacity: w.options.Capacity, Drops: map[string]int64{},
-		Streams: w.streams.Load(), Streamed: w.streamed.Load(),
+		Worker: w.options.Name, Ready: w.ready.Load(), Fault: w.site.Health(), Capacity: w.options.Capacity,
+		Drops: map[string]int64{}, Stale: map[string]int64{}, Streams: w.streams.Load(), Streamed: w.streamed.Load(),
 	}
 	w.mu.Lock()
 	cameras := slices.SortedFunc(maps.Values(w.cameras), func(a, b *camera) int { return strings.Compare(a.name, b.name) })
 	w.mu.Unlock()
 	var newest time.Time
 	for _, c := range cameras {
-		h.Drops[c.name] = c.drops.Load()
+		if w.running(c.name) != c { // its name may be another's already
+			continue
+		}
+		h.Drops[c.name], h.Stale[c.name] = c.drops.Load(), c.stale.Load()
 		if r := c.report.Load(); r != nil {
 			h.Report.Cameras = append(h.Report.Cameras, r.Cameras...)
 			if r.at.After(newest) { // each element reports on the same engines

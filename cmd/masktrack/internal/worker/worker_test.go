@@ -73,7 +73,7 @@ func TestEnlistingAgainChangesOnlyWhatIsGiven(t *testing.T) {
 		})
 	}
 	processes.Wait()
-	must(t, Front(s).Follow(t.Context(), "nvr.example-2", "cat"))
+	must(t, Front(s).ChangeCamera(t.Context(), "nvr.example-2", web.Change{Follow: new("cat")}))
 	moved := listed("nvr.example", "rtsp://nvr.example/4")
 	moved.Priority, moved.HasPriority = 5, true
 	must(t, Enlist(t.Context(), s, []Listed{listed("", "rtsp://u:new@nvr.example/1"), moved}))
