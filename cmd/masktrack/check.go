@@ -52,6 +52,9 @@ func (v comparison) print(c console) {
 	for _, node := range slices.Sorted(maps.Keys(v.OnCPU)) {
 		c.printf("  %s (%s)\n", node, v.OnCPU[node])
 	}
+	if v.DeviceFrames != "" {
+		c.printf("frames in GPU memory: %s\n", v.DeviceFrames)
+	}
 	for i, r := range v.Rungs {
 		if i == 0 {
 			c.printf("%s\nEach rung on top of those before, timed on %d cameras with a small object each:\n%s", v.Ready.Reason, r.Cameras, laidOut(rungHeader))

@@ -1,7 +1,6 @@
 package cuda
 
 import (
-	"cmp"
 	"errors"
 	"unsafe"
 
@@ -13,6 +12,18 @@ import (
 // The runtime can do this too, but it waits for the stream after each replay, and while it captures it forbids every
 // thread of the process to allocate, the decoders' included.
 func (g *GPU) Capture(work func() error) (replay func() error, err error) {
+	// A decoder that shares the context spoils a capture by waiting for all of it, as it may when it starts.
+	const attempts, spoilt = 5, 901
+	for range attempts {
+		var f failure
+		if replay, err = g.capture(work); !errors.As(err, &f) || f.code != spoilt {
+			break
+		}
+	}
+	return replay, err
+}
+
+func (g *GPU) capture(work func() error) (replay func() error, err error) {
 	const relaxed = 2
 	d, stream := g.driver, g.Streams[device.Compute]
 	if err := d.call("cuStreamBeginCapture_v2", stream, relaxed); err != nil {
@@ -22,7 +33,7 @@ func (g *GPU) Capture(work func() error) (replay func() error, err error) {
 	func() {
 		defer func() { // also after a panic, or the stream would never work again
 			ended := d.call("cuStreamEndCapture", stream, uintptr(unsafe.Pointer(&graph)))
-			err = cmp.Or(err, g.own(graph, "cuGraphDestroy", ended))
+			err = errors.Join(g.own(graph, "cuGraphDestroy", ended), err)
 		}()
 		err = work()
 	}()

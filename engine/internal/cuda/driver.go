@@ -89,18 +89,26 @@ func (d driver) call(function string, args ...uintptr) error {
 	for i, x := range args {
 		a[i] = C.uintptr_t(x)
 	}
-	return d.failure(function, C.call(d[function], a[0], a[1], a[2], a[3]))
+	return d.result(function, C.call(d[function], a[0], a[1], a[2], a[3]))
 }
 
 // launch queues a kernel of one argument, on a grid of blocks of so many threads.
 func (d driver) launch(kernel uintptr, columns, rows, threads int, stream, argument uintptr) error {
 	const function = "cuLaunchKernel"
-	return d.failure(function, C.launch(d[function], C.uintptr_t(kernel), C.uint(columns), C.uint(rows), C.uint(threads), C.uintptr_t(stream), C.uint64_t(argument)))
+	return d.result(function, C.launch(d[function], C.uintptr_t(kernel), C.uint(columns), C.uint(rows), C.uint(threads), C.uintptr_t(stream), C.uint64_t(argument)))
 }
 
-func (d driver) failure(function string, code C.int) error {
+// A failure is a CUresult that is not success.
+type failure struct {
+	function, text string
+	code           int
+}
+
+func (f failure) Error() string { return f.function + ": " + f.text }
+
+func (d driver) result(function string, code C.int) error {
 	if code != 0 {
-		return fmt.Errorf("%s: %s", function, C.GoString(C.error_text(d["cuGetErrorString"], code)))
+		return failure{function, C.GoString(C.error_text(d["cuGetErrorString"], code)), int(code)}
 	}
 	return nil
 }

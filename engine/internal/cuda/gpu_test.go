@@ -105,6 +105,18 @@ func TestCapturedWorkIsDoneOnlyByReplays(t *testing.T) {
 	}
 }
 
+func TestACaptureThatADecoderSpoilsIsTriedAgain(t *testing.T) {
+	m := cudatest.NewMachine(t)
+	b := newBench(t, m.Library)
+	defer b.Close()
+	for spoilt, succeeds := range map[int]bool{2: true, 1000: false} {
+		m.SpoilCaptures(spoilt)
+		if replay, err := b.Capture(func() error { return b.Copy(b.second, b.first, 5) }); (err == nil) != succeeds || (replay != nil) != succeeds {
+			t.Errorf("with %d spoilt, it gave %v", spoilt, err)
+		}
+	}
+}
+
 func TestOpenNamesWhatIsMissing(t *testing.T) {
 	driver := cudatest.Driver(t)
 	expect := func(library string, index int, want string) {

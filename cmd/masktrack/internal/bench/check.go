@@ -23,6 +23,8 @@ type Verdict struct {
 	// OnCPU has, on a GPU, each "graph node" that ran on the CPU or copies to or from it, with its operator.
 	OnCPU map[string]string `json:"on_cpu,omitempty"`
 	Rungs []Rung            `json:"rungs,omitempty"` // on CUDA
+	// DeviceFrames says, on CUDA, whether a decoder's frames can stay on the GPU: "passed", or else why not.
+	DeviceFrames string `json:"device_frames,omitempty"`
 }
 
 // Passed reports whether the device can be trusted. A single mask may differ, when two candidates nearly tie.
@@ -57,9 +59,19 @@ func Check(ctx context.Context, config engine.Config, load Load, progress func(d
 	v.MeanIoU, v.MinIoU = compare(got, want)
 	if strings.HasPrefix(ready.Device, "cuda") {
 		asked.Device, asked.ProfileDir = ready.Device, ""
+		v.DeviceFrames = checkDeviceFrames(ready.Device)
 		v.Rungs, err = climb(ctx, asked, load, fullLoad(ready.Search), want, progress)
 	}
 	return v, err
+}
+
+func checkDeviceFrames(device string) string {
+	pool, err := engine.OpenFramePool(device, 1<<20)
+	if err != nil {
+		return err.Error()
+	}
+	pool.Close()
+	return "passed"
 }
 
 // masks are each camera's, frame by frame and object by object.

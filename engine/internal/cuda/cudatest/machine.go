@@ -57,3 +57,6 @@ func (m Machine) count(which uintptr) int { return int(m.call("stand_in_count", 
 
 // BreakScaler makes the kernels leave out a block of their threads from now on.
 func (m Machine) BreakScaler() { m.call("stand_in_break", 0, 0, nil) }
+
+// SpoilCaptures makes so many fail, as when another thread waits for the whole context meanwhile.
+func (m Machine) SpoilCaptures(count int) { m.call("stand_in_spoil", uintptr(count), 0, nil) }

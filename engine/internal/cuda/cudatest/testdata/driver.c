@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OK = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_CONTEXT = 201, LAUNCH_FAILED = 719, CAPTURING = 900 };
+enum { OK = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_CONTEXT = 201, LAUNCH_FAILED = 719, CAPTURING = 900, SPOILT = 901 };
 #define CHECK(condition) if (!(condition)) return INVALID_VALUE
 #define IN_CONTEXT if (!current) return INVALID_CONTEXT
 
@@ -212,7 +212,16 @@ int cuEventElapsedTime(float *milliseconds, point *start, point *end) {
 
 /* A graph is a list of work, and an executable graph points to one. */
 int cuStreamBeginCapture_v2(stream *s, int mode) { IN_CONTEXT; CHECK(mode == 2 && !s->captured); s->captured = made(sizeof(list)); return OK; }
-int cuStreamEndCapture(stream *s, list **graph) { CHECK(s->captured); *graph = s->captured, s->captured = NULL; return OK; }
+int cuGraphDestroy(list *graph);
+static _Atomic int captures_to_spoil;
+void stand_in_spoil(int count) { captures_to_spoil = count; }
+int cuStreamEndCapture(stream *s, list **graph) {
+  CHECK(s->captured);
+  *graph = s->captured, s->captured = NULL;
+  if (!captures_to_spoil) return OK;
+  captures_to_spoil--, cuGraphDestroy(*graph), *graph = NULL;
+  return SPOILT;
+}
 int cuGraphGetNodes(list *graph, work **nodes, size_t *count) {
   *count = 0;
   for (work *w = graph->first; w; w = w->next, ++*count)
