@@ -34,16 +34,16 @@ type body struct {
 	box     image.Rectangle
 	awaited bool // it is from a State, and has not been listed since
 
-	placed       bool // it has been seen since the last break
-	seen         time.Duration
-	now, before  place // the same, unless it has been seen anew on this frame
-	followed     bool  // it was in view at both, and so went straight from one to the other
-	hidden       bool
-	leaping      bool
-	doubted      bool // the latest mask is not believed
-	inView       time.Duration
-	builds       []build
-	height, size float64
+	placed      bool // it has been seen since the last break
+	seen        time.Duration
+	now, before place // the same, unless it has been seen anew on this frame
+	followed    bool  // it was in view at both, and so went straight from one to the other
+	hidden      bool
+	leaping     bool
+	doubted     bool // the latest mask is not believed
+	inView      time.Duration
+	builds      []build
+	usual       build
 }
 
 type place struct{ ground, centre point }
@@ -60,8 +60,11 @@ type build struct {
 	height, size float64
 }
 
-func (b *body) margin() float64 { return max(marginShare*b.size, 2*minSlack) }
-func (b *body) slack() float64  { return max(slackShare*b.size, minSlack) }
+// width is that of the mean row.
+func (b build) width() float64 { return b.size * b.size / b.height }
+
+func (b *body) margin() float64 { return max(marginShare*b.usual.size, 2*minSlack) }
+func (b *body) slack() float64  { return max(slackShare*b.usual.size, minSlack) }
 
 // see takes in the object's listing on a frame. Unless that is fresh, its mask is one that has been seen before.
 func (b *body) see(o mask.Object, now time.Duration, fresh bool) {
@@ -75,13 +78,15 @@ func (b *body) see(o mask.Object, now time.Duration, fresh bool) {
 	}
 	foot, top := stance(o.Mask)
 	since := now - b.seen
-	b.measure(build{height: foot[1] - top, size: math.Sqrt(float64(o.Mask.Area))}, since)
-	if b.placed && foot[1]-top < cutShort*b.height {
-		// If the legs are hidden, the ground is a whole height below the top. If it has bent down, it is where it was.
-		foot[1] = max(foot[1], min(top+b.height, b.now.ground[1]))
+	seen := build{height: foot[1] - top + 0.5, size: math.Sqrt(float64(o.Mask.Area))}
+	b.measure(seen, since)
+	// What is farther away is narrower too. What is only shorter has lost its legs, unless the picture's edge cuts it.
+	whole := b.usual.height * min(seen.width()/b.usual.width(), 1)
+	if b.placed && top > 0 && seen.height < cutShort*whole {
+		foot[1] = max(foot[1], min(top+whole, b.now.ground[1])) // no lower than it was, since it may have bent down
 	}
 	// A mask that slips onto something else for one frame leaps there and back. What is really so fast goes on leaping.
-	leaps := b.placed && since < leapTime && distance(foot, b.now.ground) > leapShare*b.size
+	leaps := b.placed && since < leapTime && distance(foot, b.now.ground) > leapShare*b.usual.size
 	if b.doubted, b.leaping = leaps && !b.leaping, leaps; b.doubted {
 		return
 	}
@@ -100,7 +105,7 @@ func (b *body) measure(latest build, since time.Duration) {
 	for _, each := range b.builds {
 		heights, sizes = append(heights, each.height), append(sizes, each.size)
 	}
-	b.height, b.size = median(heights), median(sizes)
+	b.usual = build{height: median(heights), size: median(sizes)}
 }
 
 func median(values []float64) float64 {

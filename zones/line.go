@@ -52,7 +52,10 @@ func (l *line) move(a *approach, from, to point) {
 	if side == 0 || side == a.side {
 		return
 	}
-	if share := along(p, q, between(from, to, was/(was-is))); a.side != 0 && share >= 0 && share <= 1 {
+	if was*is < 0 {
+		from = between(from, to, was/(was-is))
+	}
+	if share := along(p, q, from); a.side != 0 && share >= 0 && share <= 1 {
 		a.passes += side
 	}
 	a.side, a.over = side, wait{}

@@ -82,6 +82,20 @@ func TestTheGroundIsNotMovedBy(t *testing.T) {
 	})
 }
 
+func TestWhatGetsShorterAsItGoesAwayIsNotHeldBack(t *testing.T) {
+	s := newScene(t, Source{Lines: "l:100,200,500,200"})
+	for side := 120; side >= 40; side -= 5 {
+		s.show(1, shaped(image.Rect(300-side, 2*side+70, 300+side, 3*side+70)))
+	}
+	s.show(1).want("crossed:out")
+
+	s = newScene(t, Source{Lines: "l:100,40,500,40"}).at(300, 80).stand(40)
+	for y := 70; y > 0; y -= 10 {
+		s.show(1, shaped(image.Rect(285, 0, 315, y)))
+	}
+	s.want("crossed:out")
+}
+
 func TestALineCanGoByTheCentre(t *testing.T) {
 	for anchor, want := range map[Anchor]string{Ground: "", Mask: "crossed:in"} {
 		newScene(t, Source{Lines: "l:100,250,500,250", Defaults: Shape{Anchor: anchor}}).at(300, 260).walk(300, 340).want(want)
