@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"masktrack/cmd/masktrack/internal/notify"
 	"masktrack/cmd/masktrack/internal/restream"
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/cmd/masktrack/internal/web"
@@ -27,7 +28,7 @@ func serve(ctx context.Context, args []string, c console) error {
 		return err
 	}
 	log := slog.New(slog.NewTextHandler(c.log, nil))
-	o.web.Log, o.site.Log, o.worker.Log, o.rtsp.Log = log, log, log, log
+	o.web.Log, o.site.Log, o.worker.Log, o.rtsp.Log, o.notify.Log = log, log, log, log, log
 	o.worker.Engine.Notify = func(text string) { log.Warn(text) }
 	if err := o.run(ctx, c); ctx.Err() == nil {
 		return err
@@ -57,6 +58,10 @@ func (o *serveOptions) run(ctx context.Context, c console) error {
 	if err := worker.Enlist(ctx, s, o.cameras); err != nil {
 		return err
 	}
+	notifier, err := notify.New(ctx, s, o.notify)
+	if err != nil {
+		return err
+	}
 	o.worker.URL = server.URL()
 	w := worker.New(s, o.worker)
 	group, ctx := errgroup.WithContext(ctx)
@@ -65,6 +70,7 @@ func (o *serveOptions) run(ctx context.Context, c console) error {
 		group.Go(func() error { streams.Serve(ctx, w); return nil })
 	}
 	c.printf("Open %s/\n", server.URL())
+	group.Go(func() error { notifier.Run(ctx); return nil })
 	group.Go(func() error { return w.Run(ctx) })
 	group.Go(func() error { return server.Serve(ctx, worker.Front(s), w) })
 	return group.Wait()

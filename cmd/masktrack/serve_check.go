@@ -88,6 +88,8 @@ func (o *serveOptions) check() (name string, err error) {
 		return "transport", errors.New("use tcp or udp")
 	} else if name, err := o.site.Check(); err != nil {
 		return name, err
+	} else if name, err := o.checkAlerts(); err != nil {
+		return name, err
 	}
 	if name, err = o.web.Check(); name == "token" && o.tokenFile != "" {
 		name = "token-file"

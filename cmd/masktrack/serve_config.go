@@ -189,6 +189,9 @@ func (o *serveOptions) readCameras(list *yaml.Node) error {
 }
 
 func setCamera(c *worker.Listed, name string, value *yaml.Node) error {
+	if name == "zones" || name == "lines" {
+		return readShapes(&c.Layout, name, value)
+	}
 	text, err := textOf(value)
 	if err != nil || text == "" && (name == "priority" || name == "max-rate") {
 		return err
@@ -216,7 +219,7 @@ func setCamera(c *worker.Listed, name string, value *yaml.Node) error {
 		}
 		c.HasPrivate = true
 	default:
-		return errors.New("a camera has only name, address, private, follow, priority and max-rate")
+		return errors.New("a camera has only name, address, private, follow, priority, max-rate, zones and lines")
 	}
 	return err
 }

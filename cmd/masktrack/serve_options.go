@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"masktrack/cmd/masktrack/internal/notify"
 	"masktrack/cmd/masktrack/internal/restream"
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/cmd/masktrack/internal/web"
@@ -26,11 +27,14 @@ type serveOptions struct {
 	rtsp    restream.Options
 	site    site.Options
 	worker  worker.Options
+	notify  notify.Options
 	cameras []worker.Listed
 
 	flags                     *flag.FlagSet
 	config, tokenFile, finder string
 	tiles                     int
+	broker, webhooks          string
+	eventsDays, eventsSize    int
 	confidence                float64
 	allowDownload             bool
 	names                     map[string]bool // of the cameras
@@ -78,6 +82,8 @@ func newServeOptions(c console) *serveOptions {
 	flags.StringVar(&o.worker.Name, "name", "", "this worker's `name` (default the host's)")
 	flags.Var(bounded{&o.worker.Capacity, 0, site.MaxCameras}, "capacity", "take at most `N` cameras (default no limit)")
 	flags.StringVar(&o.web.Advertise, "advertise", "", "the `URL` at which other workers reach this one (default from --listen)")
+
+	o.addAlertFlags()
 
 	e := &o.worker.Engine
 	e.Progress, e.MaxObjects = engine.TerminalProgress(c.log), engine.DefaultMaxObjects

@@ -25,6 +25,7 @@ const (
 	Device      // of V4L2
 	RTSP
 	HTTP
+	Service // is no source of video, but where something is sent
 )
 
 // rtspt, rtspu and rtsph are GStreamer's names for RTSP over TCP, UDP and HTTP.
@@ -98,14 +99,23 @@ var hostAndPort = regexp.MustCompile(`^(\[[\w:.%]+\]|[\pL\pN._-]+)(:\d*)?([/?#]|
 // ParseCamera accepts only the address of a stream on the network. It does not use url.Parse, whose errors quote the
 // password, and which refuses many as people type them.
 func ParseCamera(text string) (Address, error) {
+	return parseRemote(text, cameraSchemes, "rtsp://, rtsps://, http:// or https://")
+}
+
+// ParseService is ParseCamera for a server that has a plain scheme and one with TLS, such as mqtt and mqtts.
+func ParseService(text, plain, secure string) (Address, error) {
+	return parseRemote(text, map[string]Kind{plain: Service, secure: Service}, plain+":// or "+secure+"://")
+}
+
+func parseRemote(text string, schemes map[string]Kind, forms string) (Address, error) {
 	if text = strings.TrimSpace(text); len(text) > maxBytes {
 		return Address{}, fmt.Errorf("it is longer than the limit of %d bytes", maxBytes)
 	}
 	scheme, rest, ok := strings.Cut(text, "://")
 	scheme = strings.ToLower(scheme)
-	p := parts{kind: cameraSchemes[scheme], typed: scheme + "://" + rest, scheme: scheme}
+	p := parts{kind: schemes[scheme], typed: scheme + "://" + rest, scheme: scheme}
 	if !ok || p.kind == 0 {
-		return Address{}, errors.New("it must begin with rtsp://, rtsps://, http:// or https://")
+		return Address{}, errors.New("it must begin with " + forms)
 	}
 	login, rest, err := cutLogin(rest)
 	if err != nil {
@@ -171,6 +181,9 @@ func (a Address) Host() string { return strings.Trim(a.parts().host, "[]") }
 // Reveal returns all that Parse needs. It is for storing the address, and for masksrc's location.
 func (a Address) Reveal() string { return a.parts().typed }
 
+// usualPorts are those that our libraries do not know. For rtsps, GStreamer would call port 554.
+var usualPorts = map[string]string{"rtsps": ":322", "mqtt": ":1883", "mqtts": ":8883"}
+
 // Location is what to open: a path, or a URL with no login. That may still hold a secret, since some makers want the
 // password in the path or the query.
 func (a Address) Location() string {
@@ -178,10 +191,7 @@ func (a Address) Location() string {
 	if p.scheme == "" {
 		return p.path
 	}
-	if p.scheme == "rtsps" && p.port == "" { // GStreamer would call port 554
-		p.port = ":322"
-	}
-	return p.scheme + "://" + p.host + p.port + p.path
+	return p.scheme + "://" + p.host + cmp.Or(p.port, usualPorts[p.scheme]) + p.path
 }
 
 // Logins lists what to tell the camera, the likelier first. There are two where what looks like an escape, such as %40,

@@ -7,17 +7,19 @@ readonly build_packages=(
   libgstrtspserver-1.0-dev
 )
 
-# apt_get ARGUMENT... runs apt-get as root.
-apt_get() {
-  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=5 "$@")
+# as_root COMMAND... runs it as root.
+as_root() {
   if ((EUID == 0)); then
-    "${command[@]}"
+    "$@"
   elif have sudo; then
-    sudo "${command[@]}"
+    sudo "$@"
   else
-    die "there is no sudo here: as root, run apt-get $*"
+    die "there is no sudo here: as root, run $*"
   fi
 }
+
+# apt_get ARGUMENT... runs apt-get as root.
+apt_get() { as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Acquire::Retries=5 "$@"; }
 
 # install_packages PACKAGE... installs those that are missing. Without apt, that is left to the user.
 install_packages() {

@@ -9,7 +9,7 @@ print_notices() {
   files=$(
     for dir; do
       for (( ; ${#dir} >= ${#top}; )); do
-        find "$dir" -maxdepth 1 -type f -regextype egrep -iregex '.*/(licen[cs]e|copying|notice|patents|ofl)[^/]*' ! -name '*.go'
+        find "$dir" -maxdepth 1 -type f -regextype egrep -iregex '.*/(licen[cs]e|copying|notice|patents|ofl|edl-)[^/]*' ! -name '*.go'
         # The Go fonts keep theirs under another name.
         [[ $dir != */font/gofont ]] || echo "$dir/ttfs/README"
         dir=${dir%/*}

@@ -12,6 +12,7 @@ import (
 
 	"masktrack/engine/command"
 	"masktrack/internal/address"
+	"masktrack/zones"
 )
 
 // Limits on cameras.
@@ -27,14 +28,17 @@ type Camera struct {
 	Address address.Address `json:"address"`
 	Private bool            `json:"private"` // its people are hidden in all that shows it
 	Settings
-	Listed Listing `json:"-"`
+	Layout zones.Layout   `json:"layout,omitzero"`
+	Resets map[string]int `json:"-"` // the number of each zone's or line's latest; they count up through the camera
+	Listed Listing        `json:"-"`
 }
 
 // A Listing is how the command line or the config file last gave a camera, if either has. It finds the camera again once
 // that has been edited.
 type Listing struct {
 	Name    string `json:"name,omitzero"`
-	Address string `json:"address"` // with its password
+	Address string `json:"address"`         // with its password
+	Layout  string `json:"layout,omitzero"` // in JSON
 }
 
 // Settings are the pad properties of those names. They may change while a camera runs.
@@ -64,6 +68,8 @@ func (c Camera) Validate() error {
 		err = fmt.Errorf("max_rate is %v, but must be from 0 to 1000", c.MaxRate)
 	case c.Priority < 0 || c.Priority > 100:
 		err = fmt.Errorf("priority is %d, but must be from 1 to 100", c.Priority)
+	case err == nil:
+		err = CheckLayout(c.Layout)
 	}
 	if err != nil {
 		return fmt.Errorf("%w camera: %w", ErrInvalid, err)

@@ -37,7 +37,8 @@ func (s *Site) UpdateCamera(ctx context.Context, name string, change func(*Camer
 
 // EditCamera is UpdateCamera for a change that may be refused. Then nothing is stored.
 func (s *Site) EditCamera(ctx context.Context, name string, change func(*Camera) error) error {
-	return s.edit(ctx, func(now *snapshot) error {
+	var hidden string // the camera's ID, if the change makes it private
+	err := s.edit(ctx, func(now *snapshot) error {
 		key, err := now.find(name)
 		if err != nil {
 			return err
@@ -50,6 +51,9 @@ func (s *Site) EditCamera(ctx context.Context, name string, change func(*Camera)
 		if err := c.Validate(); err != nil {
 			return err
 		}
+		if c.Private && !old.value.Private {
+			hidden = old.value.Life
+		}
 		if c.ID = old.value.Life; c.Name != name {
 			return s.name(ctx, now, key, c)
 		}
@@ -59,18 +63,28 @@ func (s *Site) EditCamera(ctx context.Context, name string, change func(*Camera)
 		_, err = s.site.Update(ctx, cameraPrefix+key, encode(recordOf(key, c)), old.revision)
 		return unavailable(err)
 	})
+	if err == nil && hidden != "" {
+		s.eraseClear(ctx, hidden)
+	}
+	return err
 }
 
-// RemoveCamera stops a camera and forgets it and its objects. A later one of the name that it was added under goes on from
+// RemoveCamera stops a camera and forgets it, its objects and its events. A later one of the name that it was added under goes on from
 // its ids.
 func (s *Site) RemoveCamera(ctx context.Context, name string) error {
-	return s.edit(ctx, func(now *snapshot) error {
+	var id string
+	err := s.edit(ctx, func(now *snapshot) error {
 		key, err := now.find(name)
 		if err != nil {
 			return err
 		}
+		id = now.cameras[key].value.Life
 		return unavailable(s.site.Delete(ctx, cameraPrefix+key, jetstream.LastRevision(now.cameras[key].revision)))
 	})
+	if err == nil {
+		s.erase(ctx, id)
+	}
+	return err
 }
 
 // name stores a camera under a name that is new to it. Any key might take that name meanwhile, so the write holds only

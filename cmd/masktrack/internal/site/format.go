@@ -14,7 +14,7 @@ import (
 const (
 	firstFormat   = 1
 	privateFormat = 2 // a camera may be private
-	thirdFormat   = 3 // a camera's key need not be that of its name
+	thirdFormat   = 3 // a camera's key need not be that of its name, and it may have zones
 	format        = thirdFormat
 )
 
@@ -44,6 +44,13 @@ func readable(version []byte) (int, error) {
 // the clear.
 func (s *Site) makeRoomFor(ctx context.Context, key string, c Camera) error {
 	switch {
+	case !c.Layout.Empty():
+		if s.view.now().cameras[key].value.Empty() {
+			if err := s.makeArchive(ctx); err != nil {
+				return err
+			}
+		}
+		return s.raiseFormat(ctx, thirdFormat, "to count in zones")
 	case key != keyOf(c.Name):
 		return s.raiseFormat(ctx, thirdFormat, "to rename one")
 	case c.Private:

@@ -23,6 +23,7 @@ type Handle struct {
 	memory    memory
 	outbox    outbox
 	desk      desk
+	tally     tally
 
 	mu      sync.Mutex
 	camera  Camera
@@ -40,7 +41,7 @@ func newHandle(k *keeper, key string, r cameraRecord, tenure *stored[claim]) *Ha
 		keeper: k, key: key, life: r.Life, name: r.Name, log: k.log.With("camera", r.Name), camera: r.camera(), status: Status{State: Connecting},
 		restart: func() {}, changed: make(chan struct{}, 1), done: make(chan struct{}),
 	}
-	h.outbox.wake = make(chan struct{}, 1)
+	h.outbox.wake, h.tally.wake = make(chan struct{}, 1), make(chan struct{}, 1)
 	h.desk.commands = make(chan command.Command, backlog)
 	h.tenure.Store(tenure)
 	h.stopping, h.stop = context.WithCancel(context.Background())
@@ -135,12 +136,13 @@ func (h *Handle) lose() {
 func (h *Handle) serve() {
 	defer close(h.done)
 	k := h.keeper
-	p := &publisher{Handle: h}
-	if p.load() {
+	p, clerk := &publisher{Handle: h}, &clerk{Handle: h}
+	if p.load() && clerk.load() {
 		h.log.Info("running the camera", "epoch", h.tenure.Load().value.Epoch, "objects", h.memory.count())
 		publishing, stopPublishing := context.WithCancel(context.Background())
 		var published sync.WaitGroup
 		published.Go(func() { p.run(publishing) })
+		published.Go(func() { clerk.run(publishing) })
 		if sub, err := k.data.Subscribe(commandPrefix+keyOf(h.name), h.receive); err != nil {
 			h.log.Error("cannot take commands", "error", err)
 		} else {
@@ -162,6 +164,7 @@ func (h *Handle) runUntilStopped() {
 		h.restart = cancel
 		h.mu.Unlock()
 		h.keeper.run(ctx, h)
+		h.Break()
 		h.refuseWaiting()
 		sleep(ctx, h.keeper.period)
 		cancel()

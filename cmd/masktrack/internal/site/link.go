@@ -161,10 +161,12 @@ func (l *link) broken() error {
 	if l.server == nil {
 		return nil
 	}
-	for _, bucket := range []string{siteBucket, objectsBucket, leasesBucket} { // unnamed, any stray file would count as a fault
-		health := l.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: "KV_" + bucket, Details: true})
+	// Unnamed, any stray file would count as a fault.
+	for _, stream := range []string{"KV_" + siteBucket, "KV_" + objectsBucket, "KV_" + leasesBucket, eventsStream, snapshotsStream} {
+		health := l.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: stream, Details: true})
 		for _, e := range health.Errors {
-			if e.Type != server.HealthzErrorConn { // which it reports also if it was merely slow
+			unborn := !strings.HasPrefix(stream, "KV_") && !strings.Contains(e.Error, "write error") // the archive comes with the first zone
+			if e.Type != server.HealthzErrorConn && !unborn {                                        // which it reports also if it was merely slow
 				return fmt.Errorf("the data folder can no longer be written; is its disk full? %s", e.Error)
 			}
 		}

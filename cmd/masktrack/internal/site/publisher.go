@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"strconv"
 	"time"
 
@@ -172,7 +173,9 @@ func (p *publisher) flush() error {
 func (p *publisher) tell() error {
 	status := p.Status()
 	epoch, _ := p.held()
-	same := status.State == p.told.State && status.Error == p.told.Error && status.Hiding == p.told.Hiding
+	status.Counts = p.tally.latest()
+	same := status.State == p.told.State && status.Error == p.told.Error && status.Hiding == p.told.Hiding &&
+		maps.EqualFunc(status.Counts, p.told.Counts, maps.Equal)
 	if same && epoch == p.toldIn && time.Since(p.toldAt) < p.keeper.period {
 		return nil
 	}

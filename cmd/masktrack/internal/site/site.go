@@ -21,6 +21,8 @@ var (
 	ErrExists      = errors.New("there is already a camera")   // of that name
 	ErrNoCamera    = errors.New("there is no camera")          // of that name
 	ErrUnassigned  = errors.New("no worker is running camera") // at the moment
+	ErrNoSnapshot  = errors.New("there is no such snapshot")
+	ErrNoRoom      = errors.New("there is no room") // for the archive
 	ErrUnavailable = errors.New("NATS is unavailable")
 	ErrFull        = errors.New("the store's disk is full or cannot be written")
 )
@@ -34,6 +36,8 @@ type Options struct {
 	CA          string // a PEM file of the authorities that the servers' certificates come from
 	Cert, Key   string // PEM files of a client certificate
 
+	Retention Retention
+
 	Log *slog.Logger // by default, slog's
 
 	timing timing // in place of the usual, in tests
@@ -44,10 +48,11 @@ type Site struct {
 	*link
 	*store
 	timing
-	log      *slog.Logger
-	view     view
-	statuses sync.Map              // the last heard, by keyOf a camera's name
-	leaseErr atomic.Pointer[error] // why this process's worker has no lease; nil while it has one
+	log       *slog.Logger
+	retention Retention
+	view      view
+	statuses  sync.Map              // the last heard, by keyOf a camera's name
+	leaseErr  atomic.Pointer[error] // why this process's worker has no lease; nil while it has one
 
 	closing context.Context
 	stop    context.CancelFunc
@@ -61,18 +66,19 @@ type timing struct {
 	tick   time.Duration // between renewals, and between polls of the site
 	period time.Duration // between saves of a camera's masks, and between its statuses
 	settle time.Duration // a worker is this old before others give cameras up to it
+	blind  time.Duration // all leave the zones of a camera that has had no masks for this long
 }
 
 var usualTiming = timingOf(4 * time.Second)
 
 func timingOf(lease time.Duration) timing {
-	return timing{lease: lease, hold: lease * 3 / 4, tick: lease / 8, period: lease / 2, settle: lease * 3}
+	return timing{lease: lease, hold: lease * 3 / 4, tick: lease / 8, period: lease / 2, settle: lease * 3, blind: time.Minute}
 }
 
 // Open starts the private NATS server or connects to the given ones, and creates the store if there is none. It waits
 // for servers that are not up yet until ctx is done. After that, ctx no longer matters.
 func Open(ctx context.Context, o Options) (_ *Site, err error) {
-	s := &Site{log: cmp.Or(o.Log, slog.Default()), timing: cmp.Or(o.timing, usualTiming)}
+	s := &Site{log: cmp.Or(o.Log, slog.Default()), timing: cmp.Or(o.timing, usualTiming), retention: o.Retention}
 	if s.link, err = connect(ctx, o, s.log); err != nil {
 		return nil, err
 	}
@@ -83,6 +89,9 @@ func Open(ctx context.Context, o Options) (_ *Site, err error) {
 		}
 	}()
 	if s.store, err = openStore(ctx, s.link, s.lease, s.log); err != nil {
+		return nil, err
+	}
+	if err = s.retain(ctx); err != nil {
 		return nil, err
 	}
 	if _, err = s.data.Subscribe(subject("*", Statuses), s.hearStatus); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"masktrack/cmd/masktrack/internal/alert"
 	"masktrack/engine/command"
 )
 
@@ -25,10 +26,11 @@ const (
 type Status struct {
 	State      State                 `json:"state"`
 	Error      string                `json:"error,omitempty"`
-	Cause      string                `json:"cause,omitempty"` // a word for the Error of a camera that is Overloaded or Failing
-	Hiding     bool                  `json:"hiding,omitzero"` // it runs the camera as a private one
-	Reconnects int                   `json:"reconnects"`      // since this worker took the camera
-	Stats      *command.CameraReport `json:"stats,omitempty"` // the element's latest
+	Cause      string                `json:"cause,omitempty"`  // a word for the Error of a camera that is Overloaded or Failing
+	Hiding     bool                  `json:"hiding,omitzero"`  // it runs the camera as a private one
+	Reconnects int                   `json:"reconnects"`       // since this worker took the camera
+	Stats      *command.CameraReport `json:"stats,omitempty"`  // the element's latest
+	Counts     alert.Totals          `json:"counts,omitempty"` // which the site fills in
 }
 
 // HasVideo reports whether frames are coming.

@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"masktrack/zones"
 )
 
 // requestTimeout is for a request that has no deadline of its own. A cluster with no leader gives no answer at all.
@@ -45,6 +47,9 @@ type cameraRecord struct {
 	Life   string  `json:"life"`         // its ID, which tells it from a removed camera at the same key
 	Key    string  `json:"key,omitzero"` // if that is not its name's
 	Listed Listing `json:"listed,omitzero"`
+
+	zones.Layout
+	Resets map[string]int `json:"resets,omitempty"`
 }
 
 func recordOf(key string, c Camera) cameraRecord {
@@ -52,12 +57,12 @@ func recordOf(key string, c Camera) cameraRecord {
 		key = ""
 	}
 	c.Priority = max(c.Priority, 1)
-	return cameraRecord{c.Name, c.Address.Reveal(), c.Private, c.Settings, c.ID, key, c.Listed}
+	return cameraRecord{c.Name, c.Address.Reveal(), c.Private, c.Settings, c.ID, key, c.Listed, c.Layout, c.Resets}
 }
 
 func (r cameraRecord) camera() Camera {
 	a, _ := ParseAddress(r.Address) // which was checked as the record was read
-	return Camera{r.Life, r.Name, a, r.Private, r.Settings, r.Listed}
+	return Camera{r.Life, r.Name, a, r.Private, r.Settings, r.Layout, r.Resets, r.Listed}
 }
 
 // A claim says whose a camera is. It lasts as long as the lease that it names.
@@ -79,6 +84,7 @@ func encode(record any) []byte {
 // A store is the site's three key-value buckets.
 type store struct {
 	js                    jetstream.JetStream
+	bulk                  jetstream.JetStream // for events and snapshots, which must not delay a lease
 	site, objects, leases jetstream.KeyValue
 }
 
@@ -89,6 +95,9 @@ func openStore(ctx context.Context, l *link, lease time.Duration, log *slog.Logg
 		return nil, err
 	}
 	s := &store{js: js}
+	if s.bulk, err = jetstream.New(l.data); err != nil {
+		return nil, err
+	}
 	for first := true; ; first = false {
 		err := s.open(context.WithoutCancel(ctx), l, lease, log) // so that each request has its own timeout
 		passing := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrReconnectBufExceeded) ||

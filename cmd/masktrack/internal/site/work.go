@@ -120,6 +120,7 @@ func (k *keeper) tend(ctx context.Context, now *snapshot, h *Handle, lease strin
 		}
 	default:
 		h.change(camera.value.camera())
+		h.recount(h.Camera())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 
+	"masktrack/cmd/masktrack/internal/alert"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
@@ -22,6 +23,9 @@ var (
 
 // A Site is all the cameras, whichever worker has them. Its methods are called concurrently.
 type Site interface {
+	Zones
+	Archive
+
 	// Cameras is called every second by each page, so it should answer from memory.
 	Cameras(ctx context.Context) ([]Camera, error)
 	// Camera returns one of them, or ErrNotFound. It is called for each picture, so its cost must not grow with the site.
@@ -96,6 +100,9 @@ type Camera struct {
 	WorkerURL   string  `json:"-"`      // that worker's Server.URL
 	HasVideo    bool    `json:"-"`
 	Hiding      bool    `json:"-"` // that worker has said that it runs the camera as a private one
+
+	Layout
+	Counts alert.Totals `json:"counts"` // as its worker last said
 
 	Objects     []command.ObjectReport `json:"objects"`
 	InputRate   float64                `json:"input_rate"`

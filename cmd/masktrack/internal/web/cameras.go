@@ -11,6 +11,7 @@ import (
 
 	"github.com/maruel/natural"
 
+	"masktrack/cmd/masktrack/internal/alert"
 	"masktrack/engine/command"
 )
 
@@ -33,11 +34,15 @@ func findCamera(site Site, name string) (Camera, error) {
 	return c, err
 }
 
-// listed gives a camera a list of objects even if it has none.
+// listed gives a camera its lists and its counts even if they are empty.
 func listed(c Camera) Camera {
 	if c.Objects == nil {
 		c.Objects = []command.ObjectReport{}
 	}
+	if c.Counts == nil {
+		c.Counts = alert.Totals{}
+	}
+	c.Layout = c.withLists()
 	return c
 }
 

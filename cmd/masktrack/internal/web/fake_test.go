@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"masktrack/cmd/masktrack/internal/alert"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
@@ -35,6 +36,7 @@ type fake struct {
 	held     int
 	masks    []*mask.Mask
 	uploaded image.Point
+	alerts   []alert.Alert // the oldest first
 }
 
 func newFake(worker string, cameras ...string) *fake {

@@ -40,10 +40,11 @@ func (s *streams) serve(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	defer s.open.Add(-1)
-	if s.open.Add(1) > maxStreams {
-		return refuse(http.StatusTooManyRequests, "the limit of %d streams are open", maxStreams)
+	leave, err := s.enter()
+	if err != nil {
+		return err
 	}
+	defer leave()
 	b := &backlog{wake: make(chan struct{}, 1)}
 	stop, err := s.site.Subscribe(camera, results, func(line []byte) {
 		if !b.add(line) {
@@ -54,7 +55,20 @@ func (s *streams) serve(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer stop()
+	sendLines(w, r, b.wake, func(_ struct{}, spent []byte) []byte { return b.take(spent) })
+	return nil
+}
 
+func (s *streams) enter() (leave func(), err error) {
+	if s.open.Add(1) > maxStreams {
+		s.open.Add(-1)
+		return nil, refuse(http.StatusTooManyRequests, "the limit of %d streams are open", maxStreams)
+	}
+	return func() { s.open.Add(-1) }, nil
+}
+
+// sendLines writes the lines that each piece of news stands for, until the reader goes.
+func sendLines[T any](w http.ResponseWriter, r *http.Request, news <-chan T, linesOf func(news T, spent []byte) []byte) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no") // for nginx
 	control := http.NewResponseController(w)
@@ -67,14 +81,13 @@ func (s *streams) serve(w http.ResponseWriter, r *http.Request) error {
 		_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
 		select {
 		case <-r.Context().Done():
-			return nil
+			return
 		case <-time.After(heartbeat):
 			lines = append(lines[:0], `{"type":"heartbeat"}`+"\n"...)
-		case <-b.wake:
-			lines = b.take(lines)
+		case n := <-news:
+			lines = linesOf(n, lines)
 		}
 	}
-	return nil
 }
 
 // A backlog is the lines that wait for one reader. Adding to it never waits for that reader.

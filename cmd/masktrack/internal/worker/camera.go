@@ -31,19 +31,20 @@ type camera struct {
 	noVideo      atomic.Pointer[string] // why, once it has been lost
 
 	// The rest belongs to run.
-	handle    *site.Handle
-	log       *slog.Logger
-	tracker   *media.Tracker
-	lost      time.Duration // the pts at which a connection last ended
-	seen      time.Time     // when the newest frame came
-	status    site.Status
-	restoring restoration
-	newest    mask.Frame
-	lookout   lookout
-	watchdog  watchdog
-	maxAge    time.Duration
-	video     bool // frames are coming
-	veiled    bool // it is shown as a private camera, since it may have become one
+	handle       *site.Handle
+	log          *slog.Logger
+	tracker      *media.Tracker
+	lost         time.Duration // the pts at which a connection last ended
+	seen         time.Time     // when the newest frame came
+	status       site.Status
+	restoring    restoration
+	newest       mask.Frame
+	lookout      lookout
+	photographer photographer
+	watchdog     watchdog
+	maxAge       time.Duration
+	video        bool // frames are coming
+	veiled       bool // it is shown as a private camera, since it may have become one
 }
 
 type report struct {
@@ -98,6 +99,7 @@ func (c *camera) lose(loss *media.Loss) {
 	if c.status.Reconnects++; c.video {
 		c.drops.Add(1)
 	}
+	c.handle.Break()
 	c.lost, c.video, c.watchdog = loss.PTS, false, watchdog{}
 	c.setState(trouble{state: site.Reconnecting, text: loss.Error()})
 	c.noVideo.Store(new(c.handle.Status().Error))
@@ -229,9 +231,11 @@ func (c *camera) see(frame *media.Frame) error {
 	}
 	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
-	c.newest = result
-	c.screen.show(trackedFrame{frame, result, c.private || c.veiled, c.lookout.covers(frame)}) // first, so that a running camera has a picture
-	if result.PTS > c.lost && !c.video {                                                       // a connection's last few frames come after it has gone
+	shown := trackedFrame{frame, result, c.private || c.veiled, c.lookout.covers(frame)}
+	c.handle.Count(&shown.result, func() site.Snapshot { return c.photographer.shoot(shown, c.log) })
+	c.newest, result = shown.result, shown.result
+	c.screen.show(shown)                 // first, so that a running camera has a picture
+	if result.PTS > c.lost && !c.video { // a connection's last few frames come after it has gone
 		c.video = true
 		c.noVideo.Store(nil)
 		c.log.Info("video is running", "size", fmt.Sprintf("%dx%d", result.Width, result.Height))

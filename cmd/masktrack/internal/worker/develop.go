@@ -44,6 +44,9 @@ func (s trackedFrame) develop(view restream.View) (*media.Frame, error) {
 	if view == restream.Overlay && s.result.Describes(frame.Size()) {
 		painter.Draw(frame.Picture, s.result.Objects, overlay.DefaultStyle())
 	}
+	if view == restream.Overlay {
+		painter.DrawCounts(frame.Picture, s.result.Counts)
+	}
 	return frame, nil
 }
 

@@ -18,7 +18,7 @@ type Listed struct {
 }
 
 func (l Listed) listing() site.Listing {
-	return site.Listing{Name: l.Name, Address: l.Address.Reveal()}
+	return site.Listing{Name: l.Name, Address: l.Address.Reveal(), Layout: layoutText(l.Layout)}
 }
 
 // Enlist adds cameras to the site, or brings them up to date if they are there: under that name or, with none, at that
@@ -125,6 +125,7 @@ func (l Listed) apply(c *site.Camera) {
 	if c.Listed.Address != l.Address.Reveal() {
 		c.Address = l.Address
 	}
+	c.Layout = relist(c.Layout, c.Listed.Layout, l.Layout)
 	c.Listed = l.listing()
 	if l.HasFollow {
 		c.Follow = l.Follow

@@ -36,6 +36,7 @@ func describe(c site.CameraInfo) web.Camera {
 		Objects: []command.ObjectReport{}, Hiding: c.Hiding, HasVideo: c.HasVideo(), Cause: c.Cause,
 		HasPassword: c.Address.Logins()[0].Password != "", Priority: max(c.Priority, 1), MaxRate: c.MaxRate,
 	}
+	d.Layout, d.Counts = web.Layout(c.Layout), c.Counts
 	if c.Worker != nil {
 		d.Worker, d.WorkerURL = c.Worker.Name, c.Worker.URL
 	}
@@ -108,7 +109,8 @@ func (f callersFault) Unwrap() []error { return []error{f.error, f.kind} }
 
 func classify(err error) error {
 	for theirs, kind := range map[error]error{
-		site.ErrInvalid: web.ErrInvalid, site.ErrExists: web.ErrExists, site.ErrNoCamera: web.ErrNotFound, site.ErrFull: web.ErrFull,
+		site.ErrInvalid: web.ErrInvalid, site.ErrExists: web.ErrExists, site.ErrNoCamera: web.ErrNotFound,
+		site.ErrNoSnapshot: web.ErrNotFound, site.ErrNoRoom: web.ErrFull, site.ErrFull: web.ErrFull,
 	} {
 		if errors.Is(err, theirs) {
 			return callersFault{err, kind}
