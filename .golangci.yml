@@ -62,6 +62,7 @@ linters:
             - masktrack/internal/driver$
             - masktrack/internal/gstframe$
             - masktrack/internal/levels$
+            - masktrack/internal/outline$
             - masktrack/internal/scale$
             - masktrack/internal/version$
             - masktrack/overlay$

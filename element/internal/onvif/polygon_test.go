@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"masktrack/engine/mask"
+	"masktrack/internal/outline"
 )
 
 func paint(box image.Rectangle, on func(x, y int) bool) *mask.Mask {
@@ -57,7 +58,7 @@ func checked(t *testing.T, m *mask.Mask, v view) [][]image.Point {
 	if len(all) < 1 || len(all) > maxPolygons {
 		t.Fatalf("%+v has %d polygons", m, len(all))
 	}
-	topLeft, bottomRight := v.corner(m.Box.Min.Mul(quarters)), v.corner(m.Box.Max.Mul(quarters))
+	topLeft, bottomRight := v.corner(m.Box.Min.Mul(outline.Quarters)), v.corner(m.Box.Max.Mul(outline.Quarters))
 	for _, points := range all {
 		n, area := len(points), 0
 		for i, a := range points {

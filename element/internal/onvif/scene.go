@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"masktrack/engine/mask"
+	"masktrack/internal/outline"
 )
 
 const (
@@ -94,7 +95,7 @@ func (s *Scene) timeOf(f mask.Frame) time.Time {
 func appendObject(dst []byte, id int, o mask.Object, v view) []byte {
 	dst = appendText(fmt.Appendf(dst, `<tt:Object ObjectId="%d" mt:Name="`, id), o.Name)
 	dst = append(dst, `"><tt:Appearance><tt:Shape><tt:BoundingBox`...)
-	topLeft, bottomRight := v.corner(o.Mask.Box.Min.Mul(quarters)), v.corner(o.Mask.Box.Max.Mul(quarters))
+	topLeft, bottomRight := v.corner(o.Mask.Box.Min.Mul(outline.Quarters)), v.corner(o.Mask.Box.Max.Mul(outline.Quarters))
 	dst = appendNumber(appendNumber(dst, "left", topLeft.X), "top", topLeft.Y)
 	dst = appendNumber(appendNumber(dst, "right", bottomRight.X), "bottom", bottomRight.Y)
 	dst = appendPoint(append(dst, `/>`...), "tt:CenterOfGravity", v.point(o.Mask.Centroid[0], o.Mask.Centroid[1]))
@@ -128,5 +129,5 @@ func (v view) point(x, y float64) image.Point {
 
 // corner is point for quarter pixels.
 func (v view) corner(p image.Point) image.Point {
-	return v.point(float64(p.X)/quarters, float64(p.Y)/quarters)
+	return v.point(float64(p.X)/outline.Quarters, float64(p.Y)/outline.Quarters)
 }
