@@ -3,19 +3,21 @@ package engine_test
 import (
 	"context"
 	"fmt"
-	"image"
 	"log"
 
 	"masktrack/engine"
 	"masktrack/engine/command"
+	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
 )
 
 func Example() {
-	var video []image.Image // decoded by the caller
+	video := enginetest.ExampleVideo(2)        // any image.Image will do
+	model, remove := enginetest.ExampleModel() // a stand-in: leave Model out to get SAM 2.1
+	defer remove()
 
 	ctx := context.Background()
-	e, err := engine.Open(ctx, engine.Config{InputSize: 512})
+	e, err := engine.Open(ctx, engine.Config{Model: model})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -33,6 +35,11 @@ func Example() {
 			return
 		}
 		commands = nil
-		fmt.Printf("%s\n", result.Frame.AppendJSON(nil))
+		for _, object := range result.Frame.Objects {
+			fmt.Println(result.Frame.Camera, result.Frame.Number, object.Name, "is in view:", object.Mask != nil)
+		}
 	}
+	// Output:
+	// door 0 dog is in view: true
+	// door 1 dog is in view: true
 }

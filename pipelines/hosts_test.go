@@ -111,6 +111,7 @@ func (r rig) buildGo(folder string) string {
 
 func TestHosts(t *testing.T) {
 	r := newRig(t)
+	t.Setenv("PYTHONWARNINGS", "error::DeprecationWarning")
 	want := r.hostLines()
 	inC, inGo := r.buildC("hosts/cameras.c"), r.buildGo("./hosts/go")
 
@@ -168,6 +169,28 @@ func TestHosts(t *testing.T) {
 		}
 		r.run("gst-inspect-1.0", "masktrack") // the registry's cache still lets others find the plugin
 	})
+}
+
+func TestPythonGetsMasksAsArrays(t *testing.T) {
+	r := newRig(t)
+	r.hostLines()
+	var want strings.Builder
+	for _, f := range readLines[mask.Frame](r, "masks.jsonl") {
+		for _, o := range f.Objects {
+			if m := o.Mask; m != nil {
+				fmt.Fprintf(&want, "%d %s %d %.2f %.2f\n", f.Number, o.Name, m.Area, m.Centroid[0], m.Centroid[1])
+			}
+		}
+	}
+	python := []string{"-W", "error::DeprecationWarning", "hosts/arrays.py"}
+	if got := r.run("/usr/bin/python3", append(python, r.video, hostSeed, r.model)...); got != want.String() {
+		t.Errorf("it prints\n%s\nwant\n%s", got, &want)
+	}
+	for cause, args := range map[string][]string{"missing.mp4": {"missing.mp4", hostSeed, r.model}, "abacus": {r.video, hostSeed, "device=abacus"}} {
+		if output, err := r.try("/usr/bin/python3", append(python, args...)...); err == nil || !strings.Contains(output, cause) || strings.Contains(output, "Traceback") {
+			t.Errorf("it ends with %v:\n%s", err, output)
+		}
+	}
 }
 
 // useNewRegistry makes GStreamer scan the plugin afresh, and with it only the few others that a live host needs.

@@ -2,6 +2,7 @@
 package enginetest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,29 +14,45 @@ import (
 // Root is the checkout that the test runs in: the nearest folder above it with a go.mod.
 func Root(tb testing.TB) string {
 	tb.Helper()
+	dir, err := findRoot()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return dir
+}
+
+func findRoot() (string, error) {
 	dir, err := os.Getwd()
 	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
+			return dir, nil
 		}
 	}
-	tb.Fatal("the test is not running inside a Go module")
-	return ""
+	return "", errors.New("the test is not running inside a Go module")
 }
 
 // Runtime loads ONNX Runtime or fails the test. Unless the environment names another, this process and its children
 // use the one that scripts/setup put in the checkout.
 func Runtime(tb testing.TB) {
 	tb.Helper()
-	path := filepath.Join(Root(tb), ".deps", "onnxruntime", ort.LibraryName)
-	if _, err := os.Stat(path); err == nil && os.Getenv(ort.LibraryVariable) == "" {
-		if err := os.Setenv(ort.LibraryVariable, path); err != nil { //nolint:usetesting // parallel tests call this too
-			tb.Fatal(err)
-		}
-	}
-	if _, err := ort.Load(); err != nil {
+	if err := loadRuntime(); err != nil {
 		tb.Fatal(err)
 	}
+}
+
+func loadRuntime() error {
+	root, err := findRoot()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(root, ".deps", "onnxruntime", ort.LibraryName)
+	if _, err := os.Stat(path); err == nil && os.Getenv(ort.LibraryVariable) == "" {
+		if err := os.Setenv(ort.LibraryVariable, path); err != nil {
+			return err
+		}
+	}
+	_, err = ort.Load()
+	return err
 }
 
 // RealModel is the name of the default model, which must have been pulled. With -short it skips the test.

@@ -25,8 +25,12 @@ var miniatureConfig []byte
 // follow from the picture and the bank, but mean nothing: it is for tests of scheduling and load, never of accuracy.
 func Miniature(tb testing.TB) string {
 	tb.Helper()
+	return invented(tb, miniatureConfig, miniatureWeights())
+}
+
+func miniatureWeights() func(name string, shape []int) []float32 {
 	random := rand.New(rand.NewPCG(1, 2))
-	return invented(tb, miniatureConfig, func(name string, shape []int) []float32 { return invent(random, name, shape) })
+	return func(name string, shape []int) []float32 { return invent(random, name, shape) }
 }
 
 func invented(tb testing.TB, config []byte, invent func(name string, shape []int) []float32) string {

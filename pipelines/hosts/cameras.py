@@ -12,15 +12,11 @@ Prints each visible object's camera, frame, name, box and number of pixels. Prop
 
 import sys
 import threading
-import warnings
 
 import gi
 
 gi.require_version("Gst", "1.0")
 from gi.repository import GLib, Gst  # noqa: E402
-
-# Without the gst-python overrides, an array can be read only through a deprecated GValueArray.
-warnings.filterwarnings("ignore", "GObject.ValueArray")
 
 printing = threading.Lock()  # each camera has its own thread
 
@@ -31,8 +27,7 @@ def print_objects(_pad: Gst.Pad, info: Gst.PadProbeInfo) -> Gst.PadProbeReturn:
     for i in range(result.get_value("count")):
         found = result.get_value(f"object-{i}")
         if found.get_value("visible"):
-            _, box = found.get_array("box")
-            left, top, right, bottom = (box.get_nth(k) for k in range(4))
+            left, top, right, bottom = (found.get_value(edge) for edge in ("left", "top", "right", "bottom"))
             pixels = found.get_value("mask").get_data()
             with printing:
                 print(camera, frame, found.get_value("name"), left, top, right, bottom, pixels.count(255), flush=True)

@@ -75,6 +75,10 @@ func newObject(o mask.Object) gstc.Structure {
 		return s
 	}
 	s.SetInts("box", m.Box.Min.X, m.Box.Min.Y, m.Box.Max.X, m.Box.Max.Y)
+	s.SetInt("left", m.Box.Min.X) // again, since plain PyGObject reads an array only through a deprecated type
+	s.SetInt("top", m.Box.Min.Y)
+	s.SetInt("right", m.Box.Max.X)
+	s.SetInt("bottom", m.Box.Max.Y)
 	s.SetFloats("centroid", m.Centroid[:]...)
 	s.SetInt("area", m.Area)
 	s.SetBytes("mask", m.Pix)
