@@ -1,5 +1,5 @@
 // Masktrack is the command-line companion of the masktrack GStreamer plugin. With the build tag nogstreamer it
-// needs no GStreamer, and has every verb but track, redact and serve.
+// needs no GStreamer, and has every verb but track, export, redact and serve.
 package main
 
 import (
@@ -18,6 +18,7 @@ const usage = `usage: masktrack VERB [OPTIONS]
   pull      download a model, or mend a damaged copy
   doctor    check the runtime, the GPU, the model and the plugin
   track     track objects in videos, folders of frames or streams, or segment pictures
+  export    make COCO, YOLO, MOT, CVAT and other files from result lines
   redact    copy videos or pictures with the people in them hidden
   serve     track live cameras, with a page to click on them and an HTTP API
   eval      score tracking against labelled clips in the DAVIS or MOTChallenge layout
@@ -50,6 +51,8 @@ func run(ctx context.Context, args []string, c console) int {
 		err = doctor(ctx, args[1:], c)
 	case "track":
 		err = trackInputs(ctx, args[1:], c)
+	case "export":
+		err = exportLines(ctx, args[1:], c)
 	case "redact":
 		err = redactInputs(ctx, args[1:], c)
 	case "serve":

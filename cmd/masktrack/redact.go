@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -10,10 +11,8 @@ import (
 	"image"
 	"strconv"
 	"strings"
-	"time"
 
 	"masktrack/cmd/masktrack/internal/redact"
-	"masktrack/engine"
 	"masktrack/internal/choice"
 	"masktrack/internal/driver"
 	"masktrack/overlay"
@@ -45,10 +44,7 @@ func redactInputs(ctx context.Context, args []string, c console) error {
 
 func parseRedact(args []string, c console) (inputs []string, o redact.Options, err error) {
 	flags := flag.NewFlagSet("redact", flag.ContinueOnError)
-	config := engineFlags(flags, c)
-	flags.StringVar(&config.Search, "search", "auto", "auto, whole or near")
-	flags.IntVar(&config.InputSize, "input-size", 0, "the side of the model's picture (default the engine's choice)")
-	flags.IntVar(&config.MaxObjects, "max-objects", engine.DefaultMaxObjects, "how many objects get masks at once; any more are hidden by their boxes")
+	config := trackerFlags(flags, c, "how many objects get masks at once; any more are hidden by their boxes")
 	finishFinding := findingFlags(flags, config, &o.Tracking)
 	setDefault(flags, "follow", "person")
 	setDefault(flags, "look-back", fmt.Sprint(driver.HidingLookBack.Milliseconds()))
@@ -67,11 +63,11 @@ func parseRedact(args []string, c console) (inputs []string, o redact.Options, e
 	flags.StringVar(&o.CommandsFile, "commands", "", "a `file` of commands that add people who were missed, or free those who have consented")
 	flags.BoolVar(&o.Mute, "mute", false, "leave the sound out")
 	flags.StringVar(&o.Output, "output", "", "the copy's `path`, ending in .mp4, .jpg or .png; or a folder for the copies")
-	fps := flags.Float64("fps", 25, "the `rate` where frames have no times, as in a folder")
+	finishRate := rateFlag(flags, &o.Tracking)
 	if inputs, err = parseWithOperands(flags, args, redactSynopsis, c); err != nil {
 		return nil, o, err
 	}
-	switch err = finishFinding(); {
+	switch err = cmp.Or(finishFinding(), finishRate(), checkTracker(config)); {
 	case len(o.Tracking.Follow) == 0 && strings.TrimSpace(flags.Lookup("follow").Value.String()) == "":
 		err = errors.New("--follow is empty, so nobody would be hidden")
 	case err != nil:
@@ -81,16 +77,11 @@ func parseRedact(args []string, c console) (inputs []string, o redact.Options, e
 		err = errors.New("say where the copy goes, with --output FILE or --output FOLDER")
 	case o.Privacy.Cover != overlay.Blur && o.Privacy.Cover != overlay.Pixelate && o.Privacy.Cover != overlay.Blackout:
 		err = fmt.Errorf("--style is %q, and must be blur, pixelate or blackout", o.Privacy.Cover)
-	case config.MaxObjects < 1:
-		err = errors.New("--max-objects must be at least 1")
-	case !(*fps >= 0.01 && *fps <= 1000):
-		err = fmt.Errorf("--fps is %v, and must be from 0.01 to 1000", *fps)
 	}
 	if err != nil {
 		return nil, o, usageError{err}
 	}
 	o.Tracking.Engine, o.Tracking.Memory = *config, backwardsMemory
-	o.Tracking.Interval = time.Duration(float64(time.Second) / *fps)
 	return inputs, o, nil
 }
 

@@ -8,14 +8,11 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"slices"
-	"time"
 
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/track"
 	"masktrack/engine"
 	"masktrack/engine/command"
-	"masktrack/internal/driver"
 )
 
 const trackSynopsis = `track [OPTIONS] INPUT...
@@ -45,10 +42,7 @@ func trackInputs(ctx context.Context, args []string, c console) error {
 
 func parseTrack(args []string, c console) (inputs []string, o track.Options, err error) {
 	flags := flag.NewFlagSet("track", flag.ContinueOnError)
-	config := engineFlags(flags, c)
-	flags.StringVar(&config.Search, "search", "auto", "auto, whole or near")
-	flags.IntVar(&config.InputSize, "input-size", 0, "the side of the model's picture (default the engine's choice)")
-	flags.IntVar(&config.MaxObjects, "max-objects", engine.DefaultMaxObjects, "how many objects are tracked at once, over all inputs")
+	config := trackerFlags(flags, c, "how many objects are tracked at once, over all inputs")
 	flags.IntVar(&o.Camera.FillHoles, "fill-holes", 0, "fill holes of at most `N` pixels in objects' masks")
 	flags.BoolVar(&o.Camera.NoOverlap, "no-overlap", false, "give each pixel to only one object")
 	var seeds string
@@ -59,21 +53,19 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	best := flags.Int("everything", 0, "find all that is in the picture, and take the best `N` as objects")
 	flags.Int64Var(&o.SeedFrame, "seed-frame", 0, "the `frame` that --seeds and --everything are for, and that --click opens on")
 	flags.StringVar(&o.CommandsFile, "commands", "", "a `file` of commands, each for the input that its camera names, or for all")
-	flags.BoolVar(&o.Click, "click", false, "click on each input that has no commands file, and save one beside it")
+	flags.BoolVar(&o.Click, "click", false, "click on new inputs to start objects, and on tracked ones to correct them")
 	finishFinding := findingFlags(flags, config, &o)
 	direction := flags.String("direction", "forward", "forward from each seed, or both ways")
 	flags.Int64Var(&o.Frames, "frames", 0, "stop after each input's first `N` frames")
 	flags.StringVar(&o.Output, "output", "tracks", "the `folder` to write to")
-	formats := words{string(export.Lines)}
-	flags.Var(&formats, "format", "a `list` from jsonl, csv, overlay and png")
-	fps := flags.Float64("fps", 25, "the overlay's `rate` where frames have no times, as in a folder")
+	finishFormats, finishRate := formatFlag(flags, &o, export.Lines), rateFlag(flags, &o)
 	flags.IntVar(&o.Jobs, "jobs", 8, "how many recordings are open at once")
 	inputs, err = parseWithOperands(flags, args, trackSynopsis, c)
 	if err != nil {
 		return nil, o, err
 	}
 	o.Commands, err = command.ParseSeeds(seeds)
-	switch err = cmp.Or(err, finishFinding()); {
+	switch err = cmp.Or(err, finishFinding(), finishFormats(), finishRate(), checkTracker(config)); {
 	case err != nil:
 	case len(inputs) == 0:
 		err = errors.New("name a video, a folder of frames, a picture or a camera's address")
@@ -83,21 +75,10 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 		err = errors.New("--follow goes only forwards; --look-back traces new objects back")
 	case o.Jobs < 1 || o.Jobs > engine.MaxStills:
 		err = fmt.Errorf("--jobs is %d, and must be from 1 to %d", o.Jobs, engine.MaxStills)
-	case config.MaxObjects < 1:
-		err = errors.New("--max-objects must be at least 1")
 	case *best < 0 || *best > command.MaxMasks:
 		err = fmt.Errorf("--everything is %d, and must be from 1 to %d", *best, command.MaxMasks)
 	case o.Frames < 0 || o.SeedFrame < 0 || o.Camera.FillHoles < 0:
 		err = errors.New("--frames, --seed-frame and --fill-holes must not be negative")
-	case !(*fps >= 0.01 && *fps <= 1000):
-		err = fmt.Errorf("--fps is %v, and must be from 0.01 to 1000", *fps)
-	}
-	for _, word := range formats {
-		if format := export.Format(word); !slices.Contains(export.Formats, format) {
-			err = fmt.Errorf("--format has %q, and takes jsonl, csv, overlay and png", word)
-		} else if !slices.Contains(o.Formats, format) {
-			o.Formats = append(o.Formats, format)
-		}
 	}
 	if err != nil {
 		return nil, o, usageError{err}
@@ -109,39 +90,5 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 		o.Commands[i].Frame = &o.SeedFrame
 	}
 	o.Engine, o.Both, o.Memory = *config, *direction == "both", backwardsMemory
-	o.Interval = time.Duration(float64(time.Second) / *fps)
 	return inputs, o, nil
-}
-
-// findingFlags adds the options that the element's properties of the same names have. Call finish once they are parsed.
-func findingFlags(flags *flag.FlagSet, config *engine.Config, o *track.Options) (finish func() error) {
-	follow := flags.String("follow", "", "keep looking for these `phrases`, separated by commas, and track what is found")
-	finder := flags.String("finder", engine.DefaultFinder, "who answers --follow and find: builtin, onnx:PATH, kosmos2@URL, seedx@URL or openai:MODEL@URL")
-	confidence := flags.Float64("confidence", 0, "the least confidence of a detection (default the finder's choice)")
-	interval := flags.Int64("follow-interval", 1000, "the time between looks, in `ms` of video")
-	hold := flags.Int64("follow-hold", engine.DefaultHold.Milliseconds(), "how long an object is kept with no detection, in `ms`")
-	lookBack := flags.Int64("look-back", 0, "trace what --follow starts back through so many `ms` of video")
-	timeout := flags.Int64("finder-timeout", engine.DefaultFinderTimeout.Milliseconds(), "how long a look may take, in `ms`")
-	tiles := flags.Int("finder-tiles", 0, "for small objects, a detector also looks at a grid of `N` by N tiles; 1 for none, 0 to go by the frame's size")
-	return func() (err error) {
-		const day, longestLookBack = 24 * 60 * 60 * 1000, 10_000
-		switch {
-		case !(*confidence >= 0 && *confidence <= 1):
-			return fmt.Errorf("--confidence is %v, and must be from 0 to 1", *confidence)
-		case *interval < 0 || min(*hold, *timeout) < 1 || max(*interval, *hold, *timeout) > day:
-			return fmt.Errorf("--follow-interval must be from 0 to %d, and --follow-hold and --finder-timeout from 1 to that", day)
-		case *lookBack < 0 || *lookBack > longestLookBack:
-			return fmt.Errorf("--look-back is %d, and must be from 0 to %d", *lookBack, longestLookBack)
-		}
-		o.Finder = engine.FinderConfig{
-			Finder: *finder, Timeout: time.Duration(*timeout) * time.Millisecond, Tiles: *tiles,
-			Device: config.Device, Threads: config.Threads, Progress: config.Progress,
-		}
-		o.Confidence, o.Every, o.Camera.Hold = float32(*confidence), time.Duration(*interval)*time.Millisecond, time.Duration(*hold)*time.Millisecond
-		o.LookBack, o.Privacy = time.Duration(*lookBack)*time.Millisecond, driver.Watching
-		if o.Follow, err = command.Phrases("--follow", *follow); err == nil && len(o.Follow) == 0 && o.LookBack > 0 {
-			return errors.New("--look-back is for what --follow finds; --direction both traces seeds back")
-		}
-		return cmp.Or(err, o.Finder.Check())
-	}
 }

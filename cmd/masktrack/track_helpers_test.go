@@ -73,6 +73,9 @@ func deskWith(t *testing.T, model string) desk {
 }
 
 func (d desk) args(args []string) []string {
+	if d.model == "" {
+		return append([]string{d.verb}, args...)
+	}
 	return append([]string{d.verb, "--device=cpu", "--threads=1", "--model", d.model}, args...)
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestTrackSaysThatItNeedsGStreamer(t *testing.T) {
-	for _, verb := range []string{"track", "redact"} {
+	for _, verb := range []string{"track", "export", "redact"} {
 		var out strings.Builder
 		if status := run(t.Context(), []string{verb, "clip.mp4"}, console{&out, &out}); status != 1 || !strings.Contains(out.String(), "needs GStreamer") {
 			t.Errorf("status %d, and:\n%s", status, &out)

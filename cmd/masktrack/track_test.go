@@ -36,7 +36,7 @@ func TestTrackWritesEachFormat(t *testing.T) {
 	rows, err := csv.NewReader(bytes.NewReader(read(t, "tracks/"+name+".csv"))).ReadAll()
 	must(t, err)
 	row := slices.Delete(rows[2], 6, 8) // the scores
-	if want := name + `|2|80000000|2|'=SUM(1,"2")|true|80|40|140|90|110.00|65.00|3000`; len(rows) != 1+2*4 || strings.Join(row, "|") != want {
+	if want := name + `|2|80000000|2|'=SUM(1,"2")|true|80|40|140|90|110.00|65.00|3000|`; len(rows) != 1+2*4 || strings.Join(row, "|") != want {
 		t.Errorf("of %d rows, the third is %q", len(rows), row)
 	}
 	labels := readPNG(t, "tracks/"+name+"/00002.png").(*image.Paletted)

@@ -9,7 +9,7 @@ import (
 	"masktrack/engine/mask"
 )
 
-const csvHeader = "camera,frame,pts,id,name,visible,score,quality,left,top,right,bottom,centroid_x,centroid_y,area\n"
+const csvHeader = "camera,frame,pts,id,name,visible,score,quality,left,top,right,bottom,centroid_x,centroid_y,area,class\n"
 
 // appendRows adds a row for each object.
 func appendRows(dst []byte, r Result) []byte {
@@ -28,7 +28,7 @@ func appendRows(dst []byte, r Result) []byte {
 			asText(r.Camera), fmt.Sprint(r.Number), pts, fmt.Sprint(o.ID), asText(o.Name),
 			fmt.Sprint(o.Mask != nil), fmt.Sprintf("%.4f", o.Score), fmt.Sprintf("%.4f", o.Quality),
 		}
-		_ = rows.Write(append(row, strings.Split(shape, ",")...)) // a Buffer cannot fail
+		_ = rows.Write(append(append(row, strings.Split(shape, ",")...), asText(o.Class))) // a Buffer cannot fail
 	}
 	rows.Flush()
 	return out.Bytes()

@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/cmd/masktrack/internal/media"
 	"masktrack/engine/mask"
 	"masktrack/overlay"
@@ -32,7 +32,7 @@ var palette = func() (p color.Palette) {
 // labels is a folder with a PNG for each frame, in which an object's palette index is its id.
 type labels struct {
 	folder string
-	input  footage.Input
+	clip   *Clip
 }
 
 func (l *labels) Write(r Result) error {
@@ -41,6 +41,9 @@ func (l *labels) Write(r Result) error {
 	for _, o := range largestFirst(r.Objects) {
 		if o.ID >= void {
 			return fmt.Errorf("a palette PNG has room for %d objects, and %q is number %d: use another format", void-1, o.Name, o.ID)
+		}
+		if o.BoxOnly {
+			return errors.New("the lines have boxes and no masks, as from maskenc masks=false: use another format")
 		}
 		box := o.Mask.Box
 		for y := range box.Dy() {
@@ -52,11 +55,7 @@ func (l *labels) Write(r Result) error {
 			}
 		}
 	}
-	name := fmt.Sprintf("%05d", r.Number)
-	if l.input.Kind == footage.Folder || l.input.Kind == footage.Still {
-		name = footage.Stem(l.input.Files[r.Number])
-	}
-	return writePNG(filepath.Join(l.folder, name+".png"), img)
+	return writePNG(filepath.Join(l.folder, l.clip.frameName(r.Number)+".png"), img)
 }
 
 func (*labels) Finish() error { return nil }

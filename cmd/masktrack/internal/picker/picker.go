@@ -1,10 +1,9 @@
-// Package picker lets a person seed objects with the mouse, on paused frames in a window.
+// Package picker lets a person seed and correct objects with the mouse, on paused frames in a window.
 package picker
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"io"
 
@@ -14,37 +13,51 @@ import (
 	"masktrack/engine/mask"
 )
 
-// ErrClosed says that the window was closed. The seeds that come with it are good.
+// ErrClosed says that the window was closed. The commands that come with it are good.
 var ErrClosed = errors.New("the window was closed")
 
-// A Preview finds the mask that a seed gives on a picture, which may be nil.
-type Preview func(context.Context, *media.Frame, command.Command) (*mask.Mask, error)
+// A Subject is an input to click on.
+type Subject struct {
+	Reel  footage.Reel
+	Title string
+	First int64 // the frame to open on, or else the last
+	Still bool  // it is one picture, whose corrections need names
 
-// An object is a seed, and the mask that it gives.
-type object struct {
-	seed command.Command
-	mask *mask.Mask
+	Tracked func(frame int64) ([]mask.Object, error) // what an earlier run found; nil if there was none
+	Named   []string                                 // the objects whose names a command has given
+	Taken   int                                      // the names up to object-N are in use
+
+	// Preview finds the mask that an object's commands give on a picture, which may be nil.
+	Preview func(context.Context, *media.Frame, ...command.Command) (*mask.Mask, error)
+	// Nearest is the object that a refine with no name would go to, or the zero one.
+	Nearest func(command.Prompt, []mask.Object) mask.Object
+}
+
+// A moment is what the edits were before a change, and the frame that it was made on.
+type moment struct {
+	edits []edit
+	frame int64
 }
 
 type picker struct {
-	window  media.Window
-	reel    footage.Reel
-	title   string
-	preview Preview
+	Subject
+	window media.Window
 
 	number  int64
 	frame   *media.Frame
-	objects []object
-	history [][]object // what objects was before each change
+	tracked []mask.Object // on that frame
+	chosen  string        // the name of the object that corrections go to; empty for the nearest
+	edits   []edit
+	history []moment
 	pressed *image.Point
 
 	painted *image.RGBA // the frame with its masks, at the window's size
 }
 
-// Pick shows a reel, from frame first or else its last, until the person has finished. They may choose no seeds.
-func Pick(ctx context.Context, window media.Window, reel footage.Reel, first int64, title string, preview Preview) ([]command.Command, error) {
-	p := &picker{window: window, reel: reel, title: title, preview: preview}
-	if err := p.goTo(ctx, first); err != nil {
+// Pick shows a subject until the person has finished. They may give no commands.
+func Pick(ctx context.Context, window media.Window, s Subject) ([]command.Command, error) {
+	p := &picker{Subject: s, window: window}
+	if err := p.goTo(ctx, s.First); err != nil {
 		return nil, err
 	}
 	for {
@@ -53,9 +66,9 @@ func Pick(ctx context.Context, window media.Window, reel footage.Reel, first int
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
-			return p.seeds(), ErrClosed
+			return p.commands(), ErrClosed
 		case g.Key == "Return" || g.Key == "KP_Enter":
-			return p.seeds(), nil
+			return p.commands(), nil
 		case g.Key == "Escape":
 			return nil, nil
 		case g.Action == media.Key:
@@ -64,16 +77,9 @@ func Pick(ctx context.Context, window media.Window, reel footage.Reel, first int
 			err = p.mouse(ctx, g)
 		}
 		if err != nil {
-			return p.seeds(), err
+			return p.commands(), err
 		}
 	}
-}
-
-func (p *picker) seeds() (seeds []command.Command) {
-	for _, o := range p.objects {
-		seeds = append(seeds, o.seed)
-	}
-	return seeds
 }
 
 var strides = map[string]int64{"Right": 1, "Left": -1, "Up": 10, "Down": -10, "Prior": 100, "Next": -100}
@@ -82,27 +88,42 @@ func (p *picker) key(ctx context.Context, key string) error {
 	if stride, ok := strides[key]; ok {
 		return p.goTo(ctx, max(0, p.number+stride))
 	}
-	if last := len(p.history) - 1; key == "BackSpace" && last >= 0 {
-		undone := p.objects[len(p.objects)-1]
-		p.objects, p.history = p.history[last], p.history[:last]
-		return p.goTo(ctx, *undone.seed.Frame)
+	switch last := len(p.history) - 1; {
+	case key == "Tab":
+		return p.chooseNext()
+	case key == "Delete":
+		return p.drop()
+	case key == "BackSpace" && last >= 0:
+		undone := p.history[last]
+		p.edits, p.history = undone.edits, p.history[:last]
+		return p.goTo(ctx, undone.frame)
 	}
 	return nil
 }
 
 // goTo shows frame n, or else the last.
 func (p *picker) goTo(ctx context.Context, n int64) error {
-	frame, err := p.reel.Frame(ctx, n)
+	frame, err := p.Reel.Frame(ctx, n)
 	if errors.Is(err, io.EOF) {
-		if n = p.reel.Len() - 1; n < 0 {
+		if n = p.Reel.Len() - 1; n < 0 {
 			return errors.New("it has no frames")
 		}
-		frame, err = p.reel.Frame(ctx, n)
+		frame, err = p.Reel.Frame(ctx, n)
 	}
 	if err != nil {
 		return err
 	}
-	p.number, p.frame = n, frame
+	if p.Tracked != nil {
+		if p.tracked, err = p.Tracked(n); err != nil {
+			return err
+		}
+	}
+	p.number, p.frame, p.chosen = n, frame, ""
+	for _, e := range p.edits {
+		if e.Op == command.Seed && *e.Frame == n {
+			p.chosen = e.Name
+		}
+	}
 	return p.repaint()
 }
 
@@ -120,49 +141,17 @@ func (p *picker) mouse(ctx context.Context, g media.Gesture) error {
 	case g.Action == media.Move && p.pressed != nil:
 		return p.show("", dragged)
 	case g.Action == media.Release && g.Button == left && p.pressed != nil:
-		at := *p.pressed
-		p.pressed = nil
-		switch {
-		case dragged != image.Rectangle{}:
+		click := p.toFrame(*p.pressed)
+		p.pressed, click.Off = nil, g.Control
+		mark := command.Command{Points: []command.Point{click}}
+		if dragged != (image.Rectangle{}) {
 			from, to := p.toFrame(dragged.Min), p.toFrame(dragged.Max)
-			return p.add(ctx, command.Command{Box: &[4]float64{from.X, from.Y, to.X, to.Y}})
-		case g.Shift || g.Control:
-			return p.extend(ctx, at, g.Control)
+			mark = command.Command{Box: &[4]float64{from.X, from.Y, to.X, to.Y}}
 		}
-		return p.add(ctx, command.Command{Points: []command.Point{p.toFrame(at)}})
+		if g.Shift || g.Control && mark.Box == nil {
+			return p.correct(ctx, mark)
+		}
+		return p.add(ctx, mark)
 	}
 	return nil
-}
-
-// add starts an object.
-func (p *picker) add(ctx context.Context, seed command.Command) error {
-	seed.Op, seed.Name, seed.Frame = command.Seed, fmt.Sprint("object-", len(p.objects)+1), new(p.number)
-	return p.set(ctx, len(p.objects), seed)
-}
-
-// extend adds a click to the newest object.
-func (p *picker) extend(ctx context.Context, at image.Point, off bool) error {
-	last := len(p.objects) - 1
-	if last < 0 || *p.objects[last].seed.Frame != p.number {
-		return p.show("first click or drag on an object in this frame", image.Rectangle{})
-	}
-	seed, click := p.objects[last].seed, p.toFrame(at)
-	click.Off = off
-	seed.Points = append(seed.Points[:len(seed.Points):len(seed.Points)], click)
-	return p.set(ctx, last, seed)
-}
-
-// set makes seed the i'th object and the last. Its marks show at once, and its mask when the model has found it.
-func (p *picker) set(ctx context.Context, i int, seed command.Command) (err error) {
-	if _, err := seed.Prompt(p.frame.Width, p.frame.Height); err != nil {
-		return p.show(err.Error(), image.Rectangle{})
-	}
-	p.history, p.objects = append(p.history, p.objects), append(p.objects[:i:i], object{seed: seed})
-	if err := p.show("finding its outline...", image.Rectangle{}); err != nil {
-		return err
-	}
-	if p.objects[i].mask, err = p.preview(ctx, p.frame, seed); err != nil {
-		return err
-	}
-	return p.repaint()
 }

@@ -145,7 +145,7 @@ func (h *halves) writeMerged(ctx context.Context) (err error) {
 		if len(back.Objects) > 0 {
 			r.Objects = clean(slices.Concat(r.Objects, back.Objects), engine.Options{NoOverlap: h.Camera.NoOverlap})
 		}
-		if slices.Contains(h.formats, export.Overlay) {
+		if slices.ContainsFunc(h.formats, export.Format.NeedsPicture) {
 			if r.Picture, err = h.reel.Frame(ctx, n); err != nil {
 				return atFrame(n, err)
 			}

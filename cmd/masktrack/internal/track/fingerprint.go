@@ -49,19 +49,28 @@ func (j *job) takeFingerprints() error {
 	if path, own := strings.CutPrefix(j.Finder.Finder, "onnx:"); own && j.finds() {
 		files = append(slices.Clone(files), path)
 	}
-	for _, path := range files {
-		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
-		rest = fmt.Appendln(rest, info.Name(), info.Size(), info.ModTime().UnixNano())
+	described, err := describeFiles(files)
+	if err != nil {
+		return err
 	}
 	sum := func(finder string) string {
-		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%s%s", settings, finder, rest)))
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%s%s%s", settings, finder, rest, described)))
 	}
 	now, then := j.finderLines()
 	j.fingerprint, j.formerly = sum(now), sum(then)
 	return nil
+}
+
+// describeFiles is text that changes when any of them does.
+func describeFiles(paths []string) (text []byte, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendln(text, info.Name(), info.Size(), info.ModTime().UnixNano())
+	}
+	return text, nil
 }
 
 // finderLines says what is looked for and by whom, as this release puts it and as 0.1 did. There "builtin" was always

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
@@ -16,9 +17,11 @@ import (
 type job struct {
 	*run
 	footage.Input
-	unusable    error  // why the input cannot be read
-	name        string // of its camera, and of its outputs
-	search      string // of the engine that it needs
+	unusable    error   // why the input cannot be read
+	name        string  // of its camera, and of its outputs
+	part        string  // tells it from the other jobs that have its Path
+	from        *source // nil if it has to be tracked
+	search      string  // of the engine that it needs
 	commands    []command.Command
 	formats     []export.Format
 	slots       int // how many of the engine's objects it may use
@@ -27,7 +30,9 @@ type job struct {
 
 	scratch string // a folder that lasts as long as the work
 	reel    footage.Reel
-	writers []export.Writer // for each of the formats, from the first result on
+	clip    export.Clip
+	writing []export.Format // those of the formats that are in hand
+	writers []export.Writer // for each of them, from the first result on
 
 	fraction float64
 	frames   int64 // that have been written
@@ -43,7 +48,11 @@ func (j *job) do(ctx context.Context, memory int) (err error) {
 		return err
 	}
 	defer os.RemoveAll(j.scratch)
-	if !j.Both {
+	j.clip.Input, j.clip.Name, j.clip.Interval, j.clip.Scratch = j.Input, j.name, j.Interval, j.scratch
+	if j.from != nil {
+		return j.replay(ctx)
+	}
+	if j.writing = j.formats; !j.Both {
 		memory = 0
 	}
 	j.Away = func(why string) { j.away(j, why) }
@@ -69,6 +78,7 @@ func (j *job) do(ctx context.Context, memory int) (err error) {
 	case err != nil:
 		return err
 	}
+	j.clip.Longer = j.frames == j.Frames && slices.Contains(j.formats, export.CVAT) && hasFrame(ctx, j.reel, j.frames)
 	if err := j.finish(); err != nil {
 		return err
 	}
@@ -87,7 +97,7 @@ func (j *job) write(r export.Result) error {
 	}
 	for i, w := range j.writers {
 		if err := w.Write(r); err != nil {
-			return fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
+			return fmt.Errorf("writing %s: %w", j.file(j.writing[i]), err)
 		}
 	}
 	j.frames++
@@ -103,8 +113,12 @@ func (j *job) create() error {
 		}
 		folder = j.store.folder
 	}
-	for _, format := range j.formats {
-		w, err := format.Create(filepath.Join(folder, j.file(format)), j.Input, j.Interval)
+	for _, format := range j.writing {
+		path := filepath.Join(folder, filepath.Base(j.file(format)))
+		if format == kept {
+			format = export.Lines
+		}
+		w, err := format.Create(path, &j.clip)
 		if err != nil {
 			return err
 		}
@@ -117,7 +131,7 @@ func (j *job) create() error {
 func (j *job) finish() (first error) {
 	for i, w := range j.writers {
 		if err := w.Finish(); err != nil && first == nil {
-			first = fmt.Errorf("writing %s: %w", j.file(j.formats[i]), err)
+			first = fmt.Errorf("writing %s: %w", j.file(j.writing[i]), err)
 		}
 	}
 	return first
@@ -127,6 +141,8 @@ func (j *job) close() {
 	for _, w := range j.writers {
 		w.Close()
 	}
-	j.reel.Close()
+	if j.reel != nil {
+		j.reel.Close()
+	}
 	j.reel, j.writers = nil, nil // a run may have thousands of jobs
 }

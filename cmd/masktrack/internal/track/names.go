@@ -30,22 +30,30 @@ func (s *store) name(jobs []*job) {
 		stems[strings.ToLower(j.Stem)]++
 		siblings[bare(j)]++
 	}
-	isTaken := func(file string) bool { return taken[strings.ToLower(file)] || exists(filepath.Join(s.folder, file)) }
+	isTaken := func(j *job, name string) bool {
+		isReserved := func(file string) bool { return taken[strings.ToLower(file)] }
+		isThere := func(file string) bool { return exists(filepath.Join(s.folder, file)) }
+		if s.exporting { // walk.jsonl lies beside what is made of it
+			return slices.ContainsFunc(everyFile(name), isReserved) ||
+				slices.ContainsFunc(j.formats, func(f export.Format) bool { return isThere(name + f.Suffix(j.Kind)) })
+		}
+		return slices.ContainsFunc(everyFile(name), isReserved) || slices.ContainsFunc(everyFile(name), isThere)
+	}
 	for _, j := range jobs {
 		base := j.Stem
 		if j.Kind != footage.Live {
-			if j.name = owned[s.identity(j.Input)]; j.name != "" {
+			if j.name = owned[s.identity(j)]; j.name != "" {
 				continue
 			}
-			if j.Path != "" && siblings[bare(j)] > 1 { // as a phone's IMG_1.JPG and IMG_1.MOV
+			if j.Path != "" && !s.exporting && siblings[bare(j)] > 1 { // as a phone's IMG_1.JPG and IMG_1.MOV
 				base = filepath.Base(j.Path)
-			} else if j.Path != "" && (stems[strings.ToLower(base)] > 1 || slices.ContainsFunc(everyFile(tidy(base)), isTaken)) {
+			} else if j.Path != "" && (stems[strings.ToLower(base)] > 1 || isTaken(j, tidy(base))) {
 				base = filepath.Base(filepath.Dir(j.Path)) + "-" + base
 			}
 		}
 		base = tidy(base)
 		j.name = base
-		for n := 2; slices.ContainsFunc(everyFile(j.name), isTaken); n++ {
+		for n := 2; isTaken(j, j.name); n++ {
 			j.name = fmt.Sprintf("%s-%d", base, n)
 		}
 		reserve(j.name)
@@ -67,4 +75,9 @@ func everyFile(name string) (files []string) {
 }
 
 // file is the name of one of a job's outputs.
-func (j *job) file(format export.Format) string { return j.name + format.Suffix(j.Kind) }
+func (j *job) file(format export.Format) string {
+	if format == kept {
+		return filepath.Join(hiddenFolder, j.name+".lines")
+	}
+	return j.name + format.Suffix(j.Kind)
+}

@@ -12,6 +12,7 @@ import (
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/engine/command"
+	"masktrack/engine/mask"
 	"masktrack/internal/driver"
 )
 
@@ -47,17 +48,28 @@ func (r *run) plan(ctx context.Context, inputs []string) ([]*job, error) {
 		return nil, err
 	}
 	if r.Click {
-		if err := r.click(ctx, jobs); err != nil {
+		if err := r.click(ctx, jobs, shared); err != nil {
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(jobs, func(j *job) bool {
-		err := j.prepare(shared)
+	return r.prepareAll(jobs, func(j *job) error { return j.prepare(shared) }), nil
+}
+
+// prepareAll ends the jobs that fail or are finished, and returns the others.
+func (r *run) prepareAll(jobs []*job, prepare func(*job) error) []*job {
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool {
+		err := prepare(j)
 		if err != nil {
 			r.end(j, err)
 		}
 		return err != nil
-	}), nil
+	})
+	for _, j := range jobs {
+		if j.Kind != footage.Live {
+			r.progress.Inputs++
+		}
+	}
+	return jobs
 }
 
 // prepare gathers a job's commands, and works out what it needs.
@@ -76,21 +88,42 @@ func (j *job) prepare(shared []command.Command) error {
 	if err := j.gather(shared); err != nil {
 		return err
 	}
-	j.formats = j.Formats
+	j.formats, j.clip.Classes = export.WithFrames(j.Formats), j.classes(shared)
 	offers := j.Kind == footage.Still || slices.ContainsFunc(j.commands, func(c command.Command) bool { return c.Op == command.Everything })
 	if offers && !slices.Contains(j.formats, export.Candidates) {
 		j.formats = append(slices.Clone(j.formats), export.Candidates)
 	}
-	if j.Kind != footage.Still {
-		j.slots = min(mostObjects(j.commands), j.Engine.MaxObjects)
-	}
 	if err := j.takeFingerprints(); err != nil {
 		return err
 	}
-	if !j.refused && j.store.finished(j) {
+	lacking, lines := j.store.lacking(j), j.store.linesOf(j)
+	switch {
+	case !j.refused && len(lacking) == 0:
 		return errFinished
+	case !j.refused && lines != "" && !slices.Contains(lacking, export.Candidates):
+		j.formats, j.from = lacking, &source{lines: lines, video: &j.Input}
+		return nil
+	case slices.Contains(j.formats, export.Lines):
+	case j.Kind != footage.Live:
+		j.formats = append(slices.Clone(j.formats), kept)
+	case slices.Contains(j.formats, export.COCO) || slices.Contains(j.formats, export.CVAT): // a kill would lose those
+		j.formats = append(slices.Clone(j.formats), export.Lines)
+	}
+	if j.Kind != footage.Still {
+		j.slots = min(mostObjects(j.commands), j.Engine.MaxObjects)
 	}
 	return nil
+}
+
+// classes lists those that the whole run is known to have, so that they get the same numbers in every input.
+func (r *run) classes(shared []command.Command) []string {
+	classes := slices.Clone(r.Follow)
+	for _, c := range slices.Concat(r.Commands, shared) {
+		if c.Op == command.Seed {
+			classes = append(classes, export.ClassOf(mask.Object{Name: c.Name, Class: c.Class}))
+		}
+	}
+	return classes
 }
 
 // mostObjects bounds how many objects the commands track at once. It takes no account of drops, since going backwards

@@ -1,7 +1,11 @@
 package track
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
 	"os"
 
 	"masktrack/engine/mask"
@@ -19,6 +23,25 @@ func newSpool(folder string) (*spool, error) {
 		return nil, err
 	}
 	return &spool{file, []int64{0}}, os.Remove(file.Name())
+}
+
+// openSpool is for reading a file that has a line for each frame. It shows each line to a function.
+func openSpool(path string, see func(line []byte)) (*spool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &spool{file, []int64{0}}
+	for reader := bufio.NewReader(file); ; {
+		line, err := reader.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		} else if err != nil {
+			return nil, cmp.Or(err, file.Close())
+		}
+		see(line)
+		s.ends = append(s.ends, s.ends[s.len()]+int64(len(line)))
+	}
 }
 
 func (s *spool) len() int64 { return int64(len(s.ends) - 1) }

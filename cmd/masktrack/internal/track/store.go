@@ -8,16 +8,24 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 
+	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
 )
+
+const hiddenFolder = ".masktrack"
+
+// kept is result lines in the hidden folder. Where none are asked for, these let a later run make other formats.
+const kept export.Format = "kept"
 
 // A store is the output folder. In its hidden folder are the outputs still being written, and a record for each name.
 type store struct {
 	folder, hidden, work string
+	exporting            bool // its records are those of the export verb
 	lock                 *flock.Flock
 	records              map[string]record // by name, as they were when the run began
 }
@@ -28,14 +36,17 @@ type record struct {
 	Files map[string]string `json:"files"` // the fingerprint of each; empty if it has to be made again
 }
 
-func openStore(folder string) (*store, error) {
+func openStore(folder string, exporting bool) (*store, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
-	hidden := filepath.Join(folder, ".masktrack")
-	s := &store{folder, hidden, filepath.Join(hidden, "work"), flock.New(filepath.Join(hidden, "lock")), map[string]record{}}
-	if err := os.MkdirAll(hidden, 0o777); err != nil {
+	hidden := filepath.Join(folder, hiddenFolder)
+	s := &store{folder, hidden, filepath.Join(hidden, "work"), exporting, flock.New(filepath.Join(hidden, "lock")), map[string]record{}}
+	if exporting {
+		s.hidden = filepath.Join(hidden, "exported")
+	}
+	if err := os.MkdirAll(s.hidden, 0o777); err != nil {
 		return nil, err
 	}
 	if locked, err := s.lock.TryLock(); !locked {
@@ -45,11 +56,14 @@ func openStore(folder string) (*store, error) {
 		s.close()
 		return nil, err
 	}
-	entries, _ := os.ReadDir(hidden) // without its record, an input is only tracked again
+	entries, _ := os.ReadDir(s.hidden) // without its record, an input is only tracked again
 	for _, entry := range entries {
 		var r record
 		name, ok := strings.CutSuffix(entry.Name(), ".json")
-		if data, err := os.ReadFile(filepath.Join(hidden, entry.Name())); ok && err == nil && json.Unmarshal(data, &r) == nil {
+		if !ok {
+			continue
+		}
+		if data, err := os.ReadFile(filepath.Join(s.hidden, entry.Name())); err == nil && json.Unmarshal(data, &r) == nil {
 			s.records[name] = r
 		}
 	}
@@ -62,36 +76,47 @@ func (s *store) close() {
 }
 
 // identity is an input's path from the output folder, so that the two can be moved together.
-func (s *store) identity(in footage.Input) string {
-	if in.Kind == footage.Live {
+func (s *store) identity(j *job) string {
+	if j.Kind == footage.Live {
 		return ""
 	}
-	path, _ := filepath.Rel(s.folder, in.Path) // both are absolute
-	return fmt.Sprintf("%q", path)             // JSON would spoil a name that is not UTF-8
+	path, _ := filepath.Rel(s.folder, j.Path) // both are absolute
+	return fmt.Sprintf("%q%s", path, j.part)  // JSON would spoil a name that is not UTF-8
 }
 
-// finished reports whether all of a job's outputs are there, and were made from the same input and settings.
-func (s *store) finished(j *job) bool {
-	for _, format := range j.formats {
-		if !s.has(j, j.file(format)) {
-			return false
+// lacking lists those of a job's formats that are not there, or were made from another input or other settings.
+func (s *store) lacking(j *job) []export.Format {
+	return slices.DeleteFunc(slices.Clone(j.formats), func(f export.Format) bool { return s.has(j, f, j.fingerprint, j.formerly) })
+}
+
+// has reports whether an output is there, with one of some fingerprints.
+func (s *store) has(j *job, format export.Format, fingerprints ...string) bool {
+	sum, ours := s.records[j.name].Files[j.file(format)]
+	return ours && slices.Contains(fingerprints, sum) && exists(filepath.Join(s.folder, j.file(format)))
+}
+
+// linesOf is the path of the results that tracking a job would give again, or empty.
+func (s *store) linesOf(j *job) string { return s.linesWith(j, j.fingerprint, j.formerly) }
+
+// unvouchedLinesOf is that of the results of a run that refused a command, or found its input damaged.
+func (s *store) unvouchedLinesOf(j *job) string { return s.linesWith(j, "") }
+
+func (s *store) linesWith(j *job, fingerprints ...string) string {
+	for _, format := range []export.Format{export.Lines, kept} {
+		if s.has(j, format, fingerprints...) {
+			return filepath.Join(s.folder, j.file(format))
 		}
 	}
-	return true
-}
-
-func (s *store) has(j *job, file string) bool {
-	sum := s.records[j.name].Files[file]
-	return (sum == j.fingerprint || sum == j.formerly) && exists(filepath.Join(s.folder, file))
+	return ""
 }
 
 // claim records that a job's outputs are about to be written, and vouches for none of them.
 func (s *store) claim(j *job) (record, error) {
-	r := record{s.identity(j.Input), map[string]string{}}
+	r := record{s.identity(j), map[string]string{}}
 	maps.Copy(r.Files, s.records[j.name].Files)
 	for _, format := range j.formats {
 		file := j.file(format)
-		if _, ours := r.Files[file]; !ours && exists(filepath.Join(s.folder, file)) {
+		if _, ours := r.Files[file]; !ours && format != kept && exists(filepath.Join(s.folder, file)) {
 			return r, fmt.Errorf("%s is in the way: move it, or choose another --output", filepath.Join(s.folder, file))
 		}
 		r.Files[file] = ""
@@ -121,14 +146,16 @@ func (s *store) publish(j *job) error {
 		file := j.file(format)
 		final := filepath.Join(s.folder, file)
 		if info, err := os.Lstat(final); err == nil && info.IsDir() { // a rename cannot replace a folder
-			if err := os.Rename(final, filepath.Join(j.scratch, ".old")); err != nil {
+			if err := os.Rename(final, filepath.Join(j.scratch, ".old."+string(format))); err != nil {
 				return err
 			}
 		}
-		if err := os.Rename(filepath.Join(j.scratch, file), final); err != nil {
+		if err := os.Rename(filepath.Join(j.scratch, filepath.Base(file)), final); err != nil {
 			return err
 		}
-		j.files = append(j.files, file)
+		if format != kept {
+			j.files = append(j.files, file)
+		}
 		if !j.refused && !j.damaged {
 			r.Files[file] = j.fingerprint
 		}

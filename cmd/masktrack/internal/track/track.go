@@ -1,5 +1,5 @@
 // Package track runs many inputs through one engine, and leaves their results in a folder: a recording's whole or not at
-// all, and a camera's as they come.
+// all, and a camera's as they come. It also makes outputs from results that are there already.
 package track
 
 import (
@@ -26,7 +26,7 @@ type Options struct {
 
 	Commands     []command.Command // for every input
 	CommandsFile string            // has more, each for the input that it names as its camera, or for all
-	Click        bool              // ask in a window for the seeds of each input that has no commands file beside it
+	Click        bool              // ask in a window for the seeds of new inputs, and for corrections to tracked ones
 	SeedFrame    int64             // the frame that the window opens on
 
 	// Brief, if set, is the only source of commands. It is told the name of each input's outputs, and may refuse the input.
@@ -73,7 +73,7 @@ type Outcome struct {
 // Run tracks the inputs, which are paths and addresses. One that fails does not stop the others; an error is about them
 // all. The end of ctx completes the outputs of live inputs, and abandons those of other unfinished ones.
 func Run(ctx context.Context, inputs []string, o Options) ([]Outcome, error) {
-	store, err := openStore(o.Output)
+	store, err := openStore(o.Output, false)
 	if err != nil {
 		return nil, err
 	}
@@ -94,13 +94,11 @@ func Run(ctx context.Context, inputs []string, o Options) ([]Outcome, error) {
 	if err := r.checkLive(jobs); err != nil {
 		return nil, err
 	}
+	replayed := func(j *job) bool { return j.from != nil }
+	r.work(ctx, slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !replayed(j) }))
+	jobs = slices.DeleteFunc(jobs, replayed)
 	if err := r.openFinder(ctx, jobs); err != nil && ctx.Err() == nil {
 		return nil, err
-	}
-	for _, j := range jobs {
-		if j.Kind != footage.Live {
-			r.progress.Inputs++
-		}
 	}
 	for _, group := range bySearch(jobs) {
 		if err := r.openEngine(ctx, group[0].search); err != nil && ctx.Err() == nil {
