@@ -27,6 +27,10 @@ func LinkTo(element unsafe.Pointer) (Link, error) {
 // model, allow-download, device, precision, threads, search, input-size and max-objects, and takes c.Live too.
 func (l Link) UseEngine(c engine.Config) { l.link.UseEngine(c) }
 
+// AskForLikenesses has the element give OnEvent's function a command.Learned event for each object now and then. With the
+// last of those, a Restored seed finds the object again in another element.
+func (l Link) AskForLikenesses() { l.link.AskForLikenesses() }
+
 // Command is the command signal. The element keeps c, so what that points to must not be changed afterwards.
 func (l Link) Command(c command.Command) { l.link.Command(c) }
 

@@ -93,6 +93,7 @@ func (c *Camera) Track(ctx context.Context, f Frame) (Result, error) {
 	for _, o := range objects {
 		c.report(&r, o, f.Elapsed)
 	}
+	c.learn(ctx, f, objects, &r)
 	return r, nil
 }
 

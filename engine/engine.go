@@ -31,6 +31,7 @@ type Engine struct {
 	ready  command.Event
 	policy *search.Policy
 	model  sam2.Config
+	digest uint32 // of its weights
 	plan   runner.Plan
 	gpu    int           // the index of its NVIDIA GPU, or -1
 	done   chan struct{} // closed when the worker has released the device
@@ -115,7 +116,7 @@ func (e *Engine) start(ctx context.Context, c Config, openDevice opener) (*backe
 		e.gpu = d.gpu.Index
 	}
 	e.policy, e.model, e.plan = c.policy(model), model.Config, d.Plan
-	e.decoySlots.Size = c.decoySlots()
+	e.digest, e.decoySlots.Size = model.Digest, c.decoySlots()
 	e.jobs = schedule.New[*job](d.Lanes()...)
 	e.endSelfTest(d.Runner)
 	e.ready = command.Event{

@@ -99,6 +99,9 @@ func (c *Camera) expose(ctx context.Context, f Frame, o *object) (impostor bool,
 			return true, nil
 		}
 	}
+	if c.outbid(o) {
+		return true, nil
+	}
 	// What is followed has the others of its kind tracked already. And a decoy's mask is not reported, so one that strayed
 	// on to the object would leave it unblurred.
 	if o.tie.Followed || !o.seen.hasPicture() {

@@ -34,6 +34,9 @@ type object struct {
 	shown          *mask.Mask // as last reported
 	visible        bool       // likewise
 
+	lesson lesson
+	away   *absence // if it is restored, and has nothing to be tracked by
+
 	rivalry
 	decoy *decoy // if it is one
 
@@ -63,7 +66,9 @@ func (c *Camera) carryOut(o order, f Frame, r *Result) {
 		return
 	case o.Op == command.Seed:
 		if seeded, err = c.seed(identity{o.ID, o.Name, o.Class}, o.seed, f.size()); err == nil {
-			seeded.tie = associate.Start(o.Followed, f.Elapsed)
+			if seeded.tie = associate.Start(o.Followed, f.Elapsed); o.Restored {
+				c.restore(seeded, o.Likeness, f)
+			}
 		}
 	case o.Op == command.Reserve:
 		c.lastID = max(c.lastID, o.ID)
@@ -117,7 +122,7 @@ func (c *Camera) seed(who identity, s *seed, frame image.Point) (*object, error)
 		}
 		c.objects, c.lastID = slices.Insert(c.objects, i, o), max(c.lastID, o.id)
 	}
-	o.class = cmp.Or(who.class, o.class)
+	o.class, o.away = cmp.Or(who.class, o.class), nil
 	o.seed, o.trail, o.missing = s, search.Start(s.bounds(), frame, s.onlyClicks()), false
 	return o, nil
 }

@@ -21,6 +21,8 @@ type Options struct {
 	NoOverlap bool
 	// Priority is the camera's share of a busy model, against the default of 1.
 	Priority float64
+	// Likenesses has a command.Learned event sent for each object now and then, for a restored seed to carry.
+	Likenesses bool
 }
 
 // SetOptions takes effect on the next frame. It is safe at any time.

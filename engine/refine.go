@@ -21,6 +21,9 @@ func (c *Camera) refine(name string, p command.Prompt, f Frame) (*object, error)
 	if err != nil {
 		return nil, err
 	}
+	if o.away != nil {
+		return c.reseed(o, p, f)
+	}
 	s := o.promptsOn(f.Number)
 	if err := s.add(p); err != nil {
 		return nil, err

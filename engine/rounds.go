@@ -14,6 +14,10 @@ import (
 
 // follow finds the objects on a frame.
 func (c *Camera) follow(ctx context.Context, f Frame, objects []*object) error {
+	objects, err := c.welcome(ctx, f, objects)
+	if err != nil {
+		return err
+	}
 	sought, err := c.unspared(f, withDecoys(objects))
 	if err != nil {
 		return err
@@ -195,5 +199,6 @@ func (o *object) record(policy *search.Policy) {
 	o.path.Add(o.frame, o.mask, &o.trail)
 	if o.seed != nil { // the user's word outweighs what was known
 		o.seed, o.seen, o.calm = nil, nil, calmEnough
+		o.wariness.Settle()
 	}
 }

@@ -195,7 +195,9 @@ func (c *Camera) tracks(f Frame, departed bool) (known []*object, tracks []assoc
 	}
 	for _, o := range known {
 		t := associate.Object{Record: &o.tie, Class: o.class, Shape: o.mask, Fixed: o.latest == nil || o.latest.frame >= f.Number}
-		t.Box, t.Visible = o.path.Between(f.Number, f.size())
+		if !o.adrift() { // whose old place says nothing of who is there now
+			t.Box, t.Visible = o.path.Between(f.Number, f.size())
+		}
 		tracks = append(tracks, t)
 	}
 	return known, tracks

@@ -19,7 +19,7 @@ func TestServeSaysWhyACameraIsNotTracked(t *testing.T) {
 	finder := httptest.NewServer(http.NotFoundHandler())
 	defer finder.Close()
 	address := rtsptest.Start(t, rtsptest.Options{Rate: 5}).URL(rtsptest.H264)
-	s := startServed(t, enginetest.Miniature(t), "--data", t.TempDir(), "--max-age=0", "--latency=0", "--finder", "openai:none@"+finder.URL,
+	s := startServed(t, enginetest.Miniature(t), "--data", t.TempDir(), "--max-age=0", "--latency=0", "--finder", "openai:none@"+finder.URL+"?boxes=1",
 		"door="+address, "yard="+address)
 	s.awaitCamera("door", web.Running, "")
 	s.command(fmt.Sprintf(seedMiddle, "door", "van")) // whose masks are all too late

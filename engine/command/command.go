@@ -54,6 +54,11 @@ type Command struct {
 	Class    string
 	Followed bool // it is let go like an object that follow has started
 
+	// Only a Go program can give a Seed these. A Restored one says where an object was some time ago: that is hidden until it
+	// is known again, by the Likeness of its last Learned event or else by the Mask's outline.
+	Restored bool
+	Likeness []byte
+
 	// A Find may have these, and Options.Limit.
 	Text       string  // as Phrases reads it
 	Confidence float64 // the least, or 0 for the finder's choice

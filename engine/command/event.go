@@ -17,6 +17,7 @@ const (
 	Appeared EventType = "appeared" // an object has a mask for the first time, or again
 	Hidden   EventType = "hidden"   // an object has lost its mask
 	Dropped  EventType = "dropped"  // an object is no longer tracked
+	Learned  EventType = "learned"  // an object has a new Likeness; only for a Go program that asks
 	Stalled  EventType = "stalled"  // video has stopped passing through a live camera
 	Resumed  EventType = "resumed"  // and has started again
 	Stats    EventType = "stats"    // the regular Report
@@ -45,10 +46,11 @@ type Event struct {
 	Reason                           string // why the device was chosen
 	InputSize                        int
 
-	State   CameraState  // of a Stalled camera
-	Report  *Report      // of Stats
-	Passage *Passage     // of Entered, Left, Loitering and Crossed
-	Counts  *mask.Counts // of Counted
+	State    CameraState  // of a Stalled camera
+	Report   *Report      // of Stats
+	Likeness []byte       // of Learned; it is not in the JSON
+	Passage  *Passage     // of Entered, Left, Loitering and Crossed
+	Counts   *mask.Counts // of Counted
 }
 
 // Reply returns the answer to c: a refusal that begins with c's origin, or success when err is nil.

@@ -27,6 +27,9 @@ func (l Link) UseEngine(c engine.Config) {
 	})
 }
 
+// AskForLikenesses sets engine.Options.Likenesses.
+func (l Link) AskForLikenesses() { l.t.Update(func(s *trackSettings) { s.likenesses = true }) }
+
 // Command submits a command, which is refused if it is not valid.
 func (l Link) Command(c command.Command) { l.t.submit(c, c.Validate()) }
 

@@ -20,6 +20,7 @@ type trackSettings struct {
 	allowDownload, strict, overlap bool
 	navigation                     bool
 	live                           bool // engine.Config's, which only a Link sets
+	likenesses                     bool // engine.Options', likewise
 	fillHoles                      int
 	standard                       meta.Standard
 
@@ -98,7 +99,7 @@ func (in *intake) following(it item) driver.Settings {
 		Finding: in.finding(s, pad, it),
 		Options: engine.Options{
 			Lasting: p.realtime, DropAfter: base.Millis(s.dropAfter), Priority: float64(pad.priority),
-			FillHoles: s.fillHoles, NoOverlap: !s.overlap, Hold: base.Millis(s.hold),
+			FillHoles: s.fillHoles, NoOverlap: !s.overlap, Hold: base.Millis(s.hold), Likenesses: s.likenesses,
 		},
 		History: base.Millis(s.history), HistoryBytes: s.historySize << 20,
 		Realtime: p.realtime, Latency: base.Millis(r.settings.latency), Room: p.room, MaxAge: base.Millis(s.maxAge), MaxRate: pad.maxRate,

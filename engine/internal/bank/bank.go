@@ -62,6 +62,28 @@ func (b *Bank) Read() (memories, pointers []Record) {
 	return memories, b.pointers.read()
 }
 
+// Essentials lists the entries of the last prompt, and then those of the newest frame if that is another.
+func (b *Bank) Essentials() []Entries {
+	memories, pointers := b.memories.rest, b.pointers.rest
+	prompted := func(r Record) bool { return r.Prompted }
+	list := []Entries{{b.memories.seed.Entry, b.pointers.seed.Entry}}
+	if m, p := slices.IndexFunc(memories, prompted), slices.IndexFunc(pointers, prompted); m >= 0 && p >= 0 {
+		list[0] = Entries{memories[m].Entry, pointers[p].Entry}
+	}
+	if len(memories) > 0 && len(pointers) > 0 && !memories[0].Prompted {
+		list = append(list, Entries{memories[0].Entry, pointers[0].Entry})
+	}
+	return list
+}
+
+// Newest is the last frame that was kept, or 0 if there is only the seed.
+func (b *Bank) Newest() int64 {
+	if len(b.memories.rest) == 0 {
+		return 0
+	}
+	return b.memories.rest[0].Frame
+}
+
 // Next is where the next frame is written. Nothing that Read lists is there.
 func (b *Bank) Next() Entries { return Entries{b.memories.next(), b.pointers.next()} }
 

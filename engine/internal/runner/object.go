@@ -57,6 +57,9 @@ func (o *Object) Keep() {
 	}
 }
 
+// Newest is the number of the last frame that was kept, or 0 if there is only the seed.
+func (o *Object) Newest() int64 { return o.bank.Newest() }
+
 // memory is the view that an entry of the bank was made from.
 func (o *Object) memory(entry int) *search.View { return &o.views[entry%len(o.views)] }
 

@@ -45,6 +45,7 @@ type Runner struct {
 	clock     clock
 	decoded   decoded
 	stills    stills
+	ferry     ferry
 	testing   selfTest
 }
 

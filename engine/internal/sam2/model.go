@@ -7,8 +7,10 @@ package sam2
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 
@@ -24,7 +26,8 @@ const (
 // A Model is a checkpoint, rewritten and ready to be built into graphs.
 type Model struct {
 	Config     Config
-	Parameters int // that were read
+	Parameters int    // that were read
+	Digest     uint32 // of the first few of each tensor, which tells one checkpoint from another
 
 	fused     bool // see Fuse
 	trunk     trunk
@@ -77,7 +80,10 @@ func New(config Config, source Source) (m *Model, err error) {
 	m, c := &Model{Config: config}, &config
 	w := weights{source: func(name string, shape []int) ([]float32, error) {
 		m.Parameters += graph.Elements(shape)
-		return source(name, shape)
+		values, err := source(name, shape)
+		first, _ := binary.Append(nil, binary.LittleEndian, values[:min(len(values), 16)])
+		m.Digest ^= crc32.ChecksumIEEE(append(first, name...))
+		return values, err
 	}}
 	m.trunk = loadTrunk(w, c)
 	m.prompts = loadPromptEncoder(w, c)

@@ -27,12 +27,31 @@ type Wariness struct {
 	usual  float32
 	frames int
 	rival  float32 // the highest that was turned down in the first attempts since the object was seen
+	adrift bool    // it has not been seen here yet
+}
+
+// Adrift is the Wariness of an object that was last seen elsewhere, or some time ago. Nothing has shown what else is about,
+// so the bar stays where it is until the object is found.
+func Adrift(usual float32) Wariness { return Wariness{usual: usual, frames: 1, adrift: true} }
+
+// Adrift reports whether that has yet to happen.
+func (w *Wariness) Adrift() bool { return w.adrift }
+
+// Settle takes the object as found.
+func (w *Wariness) Settle() { w.adrift = false }
+
+// Usual is the logit to give to Adrift.
+func (w *Wariness) Usual() float32 {
+	if w.frames == 0 {
+		return convincing + leeway
+	}
+	return w.usual
 }
 
 // Weigh takes a mask that tracking found, before its trail records anything, and its logit of being in view. It returns
 // how far that falls short of what is asked. If by anything, the mask is not the object's.
 func (p *Policy) Weigh(w *Wariness, t *Trail, found *mask.Mask, presence float32, frame image.Point) (short float32) {
-	if bar := w.bar(t); p.near && presence < bar && t.Breaks(found, frame) {
+	if bar := w.bar(t); (p.near || w.adrift) && presence < bar && t.Breaks(found, frame) {
 		if t.hidden < patience {
 			w.rival = max(w.rival, presence)
 		}
@@ -40,13 +59,13 @@ func (p *Policy) Weigh(w *Wariness, t *Trail, found *mask.Mask, presence float32
 	}
 	const horizon = 16 // frames
 	w.frames = min(w.frames+1, horizon)
-	w.usual, w.rival = w.usual+(presence-w.usual)/float32(w.frames), 0
+	w.usual, w.rival, w.adrift = w.usual+(presence-w.usual)/float32(w.frames), 0, false
 	return 0
 }
 
 func (w *Wariness) bar(t *Trail) float32 {
 	bar := min(w.usual-leeway, convincing)
-	if t.hidden >= patience {
+	if t.hidden >= patience && !w.adrift {
 		bar = min(bar, w.rival+lead)
 	}
 	return bar

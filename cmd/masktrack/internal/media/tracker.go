@@ -54,6 +54,7 @@ func OpenTracker(config engine.Config, source, properties, pad map[string]string
 func (t *Tracker) join(config engine.Config) (err error) {
 	if t.link, err = element.LinkTo(unsafe.Pointer(t.element)); err == nil {
 		t.link.UseEngine(config)
+		t.link.AskForLikenesses()
 		t.link.OnEvent(t.inbox.add)
 	}
 	return err

@@ -135,12 +135,13 @@ func (s *Site) eraseClear(ctx context.Context, cameraID string) {
 	}
 }
 
-// erase deletes a removed camera's snapshots, events and counts. Nobody is shown those in any case.
+// erase deletes a removed camera's snapshots, events, counts and likenesses. Nobody is shown those in any case.
 func (s *Site) erase(ctx context.Context, cameraID string) {
 	if err := errors.Join(
 		s.purge(ctx, snapshotsStream, snapshotsPrefix+cameraID+".*"),
 		s.purge(ctx, eventsStream, eventsPrefix+cameraID),
 		s.purge(ctx, "KV_"+objectsBucket, kvSubject(objectsBucket, countsPrefix+cameraID)),
+		s.purge(ctx, "KV_"+objectsBucket, kvSubject(objectsBucket, likenessPrefix+cameraID+".*")),
 	); err != nil {
 		s.log.Warn("cannot delete a removed camera's events", "error", unavailable(err))
 	}

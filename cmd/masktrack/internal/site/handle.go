@@ -136,7 +136,7 @@ func (h *Handle) lose() {
 func (h *Handle) serve() {
 	defer close(h.done)
 	k := h.keeper
-	p, clerk := &publisher{Handle: h}, &clerk{Handle: h}
+	p, clerk := &publisher{Handle: h, likenesses: map[int][]byte{}}, &clerk{Handle: h}
 	if p.load() && clerk.load() {
 		h.log.Info("running the camera", "epoch", h.tenure.Load().value.Epoch, "objects", h.memory.count())
 		publishing, stopPublishing := context.WithCancel(context.Background())

@@ -27,6 +27,9 @@ type memory struct {
 	size    image.Point  // of the latest frame
 	cleared bool
 
+	likenesses map[int][]byte // by id, since one may come before its object's first frame
+	unstored   map[int]bool
+
 	// These count changes: to who is there, which is stored before it is published, and to anything.
 	roster, version uint64
 }
@@ -50,9 +53,10 @@ func (m *memory) restore(s Saved) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.lastID, m.objects, m.notes = s.LastID, map[int]*remembered{}, map[int]note{}
+	m.likenesses, m.unstored = map[int][]byte{}, map[int]bool{}
 	for _, o := range s.Objects {
 		if !m.cleared {
-			m.objects[o.ID] = &remembered{Object: o}
+			m.objects[o.ID], m.likenesses[o.ID] = &remembered{Object: o}, o.Likeness
 		}
 	}
 }
@@ -109,6 +113,10 @@ func (m *memory) hear(e command.Event) {
 	if e.Type == command.Dropped {
 		m.note(e.ID, note{dropped: true})
 		m.forget(func(r *remembered) bool { return r.ID == e.ID })
+		m.learn(e.ID, nil)
+	}
+	if e.Type == command.Learned && !m.cleared {
+		m.learn(e.ID, e.Likeness)
 	}
 }
 
@@ -140,6 +148,7 @@ func (m *memory) obeyed(c command.Command, reply command.Event) (dropped bool) {
 		m.note(seed.ID, note{started: !seed.Followed})
 		if r := m.objects[seed.ID]; r != nil {
 			r.Followed, r.good = seed.Followed, time.Time{}
+			m.learn(seed.ID, nil) // it may be another thing now
 			m.changeRoster()
 		} else if !m.cleared {
 			m.add(objectOf(seed, m.size))
@@ -192,6 +201,7 @@ func (m *memory) forget(which func(*remembered) bool) {
 	for id, r := range m.objects {
 		if which(r) {
 			delete(m.objects, id)
+			m.learn(id, nil)
 			m.changeRoster()
 		}
 	}
@@ -215,6 +225,7 @@ func (m *memory) saved() Saved {
 	m.mu.Lock()
 	s, all := Saved{LastID: m.lastID, Objects: []Object{}}, []remembered{}
 	for _, r := range m.objects {
+		r.Likeness = m.likenesses[r.ID]
 		all = append(all, *r)
 	}
 	m.mu.Unlock()

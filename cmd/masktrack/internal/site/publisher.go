@@ -21,6 +21,8 @@ type publisher struct {
 	roster, version uint64 // of the memory, when it was last stored
 	savedAt         time.Time
 	failing         bool
+	likenesses      map[int][]byte // still to be stored
+	stumbled        time.Time      // when one could not be
 
 	unsent *letter
 	told   Status // the last that was published
@@ -33,10 +35,13 @@ type publisher struct {
 func (p *publisher) load() bool {
 	for {
 		r, err := p.read()
+		if r.Life != p.life {
+			r.Objects = nil
+		}
 		if err == nil {
-			if r.Life != p.life {
-				r.Objects = nil
-			}
+			err = p.readLikenesses(r.Objects)
+		}
+		if err == nil {
 			p.memory.restore(r.Saved)
 			err = p.write()
 		}
@@ -147,6 +152,7 @@ func (p *publisher) flush() error {
 		} else {
 			l, ok = p.outbox.next()
 		}
+		p.saveLikenesses()
 		// No id is published before it is stored. Masks can wait, so a failure to store only them holds nothing up.
 		var err error
 		if roster, version := p.memory.changes(); roster != p.roster {

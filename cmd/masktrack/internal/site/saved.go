@@ -6,6 +6,7 @@ import (
 
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/internal/box"
 )
 
 // Saved is what carries a camera's tracking on in a new element.
@@ -25,6 +26,29 @@ type Object struct {
 	Mask   *mask.RLE   `json:"mask,omitempty"`
 	Box    *[4]float64 `json:"box,omitempty"`
 	Points []Point     `json:"points,omitempty"`
+
+	Likeness []byte `json:"-"` // the engine's latest, by which it knows the object again
+}
+
+// Place is the box that the object was in, on a frame of that size. It is empty if there have only been clicks.
+func (o Object) Place(size image.Point) (place image.Rectangle) {
+	if b, w, h := o.box(), float64(size.X), float64(size.Y); b != nil {
+		place = box.Round([4]float64{b[0] * w, b[1] * h, b[2] * w, b[3] * h})
+	}
+	return place.Intersect(image.Rectangle{Max: size})
+}
+
+// box is that of its mask, if it has one.
+func (o Object) box() *[4]float64 {
+	if o.Mask == nil {
+		return o.Box
+	}
+	m, _ := o.Mask.Mask()
+	if m == nil {
+		return nil
+	}
+	b, w, h := m.Box, float64(o.Mask.Width), float64(o.Mask.Height)
+	return &[4]float64{float64(b.Min.X) / w, float64(b.Min.Y) / h, float64(b.Max.X) / w, float64(b.Max.Y) / h}
 }
 
 // A Point is a stored command.Point.
@@ -62,6 +86,7 @@ func (s Saved) Commands(camera string, size image.Point) (commands []command.Com
 		seed := command.Command{
 			Op: command.Seed, Camera: camera, ID: o.ID, Name: o.Name, Class: o.Class, Followed: o.Followed,
 			Mask: resized(o.Mask, size), Box: o.Box, Normalized: o.Mask == nil, Origin: origin,
+			Restored: true, Likeness: o.Likeness,
 		}
 		for _, p := range o.Points {
 			seed.Points = append(seed.Points, command.Point(p))
@@ -103,13 +128,11 @@ func (r objectsRecord) fit(room int) []byte {
 	}
 	slices.SortStableFunc(masked, func(a, b *Object) int { return len(b.Mask.Counts) - len(a.Mask.Counts) })
 	for _, o := range masked {
-		m, _ := o.Mask.Mask()
-		if excess <= 0 || m == nil {
-			continue
+		if excess <= 0 {
+			break
 		}
 		excess -= len(encode(o))
-		b, w, h := m.Box, float64(o.Mask.Width), float64(o.Mask.Height)
-		o.Mask, o.Box = nil, &[4]float64{float64(b.Min.X) / w, float64(b.Min.Y) / h, float64(b.Max.X) / w, float64(b.Max.Y) / h}
+		o.Mask, o.Box = nil, o.box()
 		excess += len(encode(o))
 	}
 	return encode(r)

@@ -113,30 +113,6 @@ func (c *camera) setState(t trouble) {
 	c.handle.SetStatus(c.status)
 }
 
-// assess sets the state of a camera that has video.
-func (c *camera) assess() {
-	was, now := c.status, c.watchdog.trouble(c.handle.Camera().MaxRate, c.maxAge)
-	if now.state = cmp.Or(now.state, site.Running); now == (trouble{was.State, was.Cause, was.Error}) {
-		return
-	}
-	if c.setState(now); now.cause != "" {
-		c.log.Warn("the camera is "+string(now.state), "cause", now.cause, "error", c.handle.Status().Error)
-	} else if was.Cause != "" {
-		c.log.Info("the camera is tracked again")
-	}
-}
-
-// veil has a camera's frames hidden for as long as it may have been made private.
-func (c *camera) veil() {
-	why := c.handle.MayShow()
-	if veiled := why != nil && !c.private; veiled != c.veiled {
-		if c.veiled = veiled; veiled {
-			c.screen.close() // it may be long until the next frame
-			c.log.Info("hiding the camera's video", "reason", why)
-		}
-	}
-}
-
 // obey passes on the site's commands and settings. They wait while objects are being restored, which could undo them.
 func (c *camera) obey() error {
 	for !c.video || c.restoring.done {

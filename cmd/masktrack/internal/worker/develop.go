@@ -90,3 +90,14 @@ func withPeople(follow string) (with string, leftOut []string) {
 		}
 	}
 }
+
+// veil has a camera's frames hidden for as long as it may have been made private.
+func (c *camera) veil() {
+	why := c.handle.MayShow()
+	if veiled := why != nil && !c.private; veiled != c.veiled {
+		if c.veiled = veiled; veiled {
+			c.screen.close() // it may be long until the next frame
+			c.log.Info("hiding the camera's video", "reason", why)
+		}
+	}
+}

@@ -3,10 +3,12 @@ package worker
 import (
 	"encoding/json"
 	"image"
+	"slices"
 
 	"masktrack/cmd/masktrack/internal/site"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
+	"masktrack/engine/unsure"
 )
 
 const restoreRequest = `"restore"`
@@ -14,7 +16,7 @@ const restoreRequest = `"restore"`
 // A restoration starts a camera's saved objects in a new element. They go in ahead of the first frame, and so of
 // anything that follow finds. If that frame has another size than their masks they are refused, and go in again scaled.
 type restoration struct {
-	saved site.Saved
+	saved site.Saved // once done, only the objects that have not been found
 	done  bool
 
 	size    image.Point // that the masks were scaled to; zero at first
@@ -36,6 +38,7 @@ func (r *restoration) commands(camera string, size image.Point) []command.Comman
 // say that they are gone.
 func (r *restoration) see(result *mask.Frame) (commands []command.Command) {
 	if r.done {
+		r.cover(result)
 		return nil
 	}
 	if size := image.Pt(result.Width, result.Height); r.waiting == 0 && r.refused && size != r.size {
@@ -46,8 +49,26 @@ func (r *restoration) see(result *mask.Frame) (commands []command.Command) {
 	if !r.done && len(r.saved.Objects) > 0 {
 		result.State, result.TrackedFrame, result.Age, result.Objects = mask.Stale, -1, 0, nil
 		result.Unsure, result.Watched = nil, false
+	} else {
+		r.cover(result)
 	}
 	return commands
+}
+
+// cover has the old places of the objects that have not been found yet stay hidden, as they were. Follow sees to its own.
+func (r *restoration) cover(result *mask.Frame) {
+	for _, o := range result.Objects {
+		i := slices.IndexFunc(r.saved.Objects, func(s site.Object) bool { return s.ID == o.ID })
+		switch {
+		case i < 0:
+		case o.Mask != nil || r.saved.Objects[i].Followed:
+			r.saved.Objects = slices.Delete(r.saved.Objects, i, i+1)
+		case result.Watched:
+			if box := r.saved.Objects[i].Place(image.Pt(result.Width, result.Height)); !box.Empty() {
+				result.Unsure = unsure.Limited(append(result.Unsure, mask.Unsure{Cause: mask.Lost, Box: box, Class: o.Class, ID: o.ID}))
+			}
+		}
+	}
 }
 
 // hear reports whether the event is of no concern to anyone else.

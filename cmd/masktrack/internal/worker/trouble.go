@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -70,4 +71,17 @@ func (w *watchdog) trouble(maxRate float64, maxAge time.Duration) trouble {
 		return trouble{site.Failing, finderCause, "no new objects are picked up, since the finder fails: " + w.finder}
 	}
 	return trouble{}
+}
+
+// assess sets the state of a camera that has video.
+func (c *camera) assess() {
+	was, now := c.status, c.watchdog.trouble(c.handle.Camera().MaxRate, c.maxAge)
+	if now.state = cmp.Or(now.state, site.Running); now == (trouble{was.State, was.Cause, was.Error}) {
+		return
+	}
+	if c.setState(now); now.cause != "" {
+		c.log.Warn("the camera is "+string(now.state), "cause", now.cause, "error", c.handle.Status().Error)
+	} else if was.Cause != "" {
+		c.log.Info("the camera is tracked again")
+	}
 }
