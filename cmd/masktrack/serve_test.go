@@ -130,7 +130,8 @@ func TestServeKeepsObjectsAcrossADropAndARestart(t *testing.T) {
 	feed.only("2:courier")
 
 	must(t, unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, new(unix.Rlimit), nil)) // as a full disk does, it fails every write
-	if err := s.Wait(); err == nil || !strings.Contains(s.Output(), "the data folder can no longer be written") {
+	if err := s.Wait(); err == nil || !strings.Contains(s.Output(), "the data folder can no longer be written") ||
+		strings.Contains(s.Output(), "NATS is unavailable") {
 		t.Errorf("with a store that has failed, it ends with %v", err)
 	}
 

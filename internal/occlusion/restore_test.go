@@ -67,7 +67,6 @@ func TestARestoredObjectIsKnownAgainAndNotSwapped(t *testing.T) {
 				}
 				r, err := camera.Track(t.Context(), f)
 				must(t, err)
-				t.Logf("DEBUG %s %d %v %+v", s.Name, n, r.Frame.Objects[0].Mask != nil, r.Frame.Objects[0].Score)
 				if m := r.Frame.Objects[0].Mask; m != nil && !seed.Restored {
 					seed.Mask = new(m.RLE(f.Width, f.Height))
 					for _, event := range r.Events {

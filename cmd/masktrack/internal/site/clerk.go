@@ -187,7 +187,7 @@ func (c *clerk) report(err error) {
 		return
 	}
 	if err != nil && !c.failing {
-		c.log.Warn("cannot store the camera's events", "error", unavailable(err))
+		c.log.Warn("cannot store the camera's events", "error", c.keeper.unwritten(err))
 	}
 	c.failing = err != nil
 }

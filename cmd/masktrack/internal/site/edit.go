@@ -61,7 +61,7 @@ func (s *Site) EditCamera(ctx context.Context, name string, change func(*Camera)
 			return err
 		}
 		_, err = s.site.Update(ctx, cameraPrefix+key, encode(recordOf(key, c)), old.revision)
-		return unavailable(err)
+		return s.unwritten(err)
 	})
 	if err == nil && hidden != "" {
 		s.eraseClear(ctx, hidden)
@@ -79,7 +79,7 @@ func (s *Site) RemoveCamera(ctx context.Context, name string) error {
 			return err
 		}
 		id = now.cameras[key].value.Life
-		return unavailable(s.site.Delete(ctx, cameraPrefix+key, jetstream.LastRevision(now.cameras[key].revision)))
+		return s.unwritten(s.site.Delete(ctx, cameraPrefix+key, jetstream.LastRevision(now.cameras[key].revision)))
 	})
 	if err == nil {
 		s.erase(ctx, id)
@@ -97,7 +97,7 @@ func (s *Site) name(ctx context.Context, now *snapshot, key string, c Camera) er
 		return err
 	}
 	_, err := s.js.Publish(ctx, kvSubject(siteBucket, cameraPrefix+key), encode(recordOf(key, c)), jetstream.WithExpectLastSequence(now.read))
-	return unavailable(err)
+	return s.unwritten(err)
 }
 
 // edit calls write with the site as it is, until no other write has come between. Afterwards this process reads what it

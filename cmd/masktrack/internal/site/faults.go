@@ -1,6 +1,7 @@
 package site
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,4 +43,18 @@ func unavailable(err error) error {
 		err = nats.ErrDisconnected
 	}
 	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// unwritten is unavailable for a write. A server that cannot put one on its disk does not answer it at all.
+func (s *Site) unwritten(err error) error {
+	if !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, context.Canceled) {
+		return unavailable(err)
+	}
+	if why := s.broken(); why != nil {
+		return why
+	}
+	if s.server == nil && s.control.IsConnected() && s.view.now().err == nil {
+		err = fmt.Errorf("it has not answered a write, as when its disk is full or it has no leader: %w", err)
+	}
+	return unavailable(err)
 }

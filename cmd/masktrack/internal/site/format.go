@@ -72,5 +72,5 @@ func (s *Site) raiseFormat(ctx context.Context, to int, purpose string) error {
 		return nil
 	}
 	_, err := s.site.Update(ctx, formatKey, encode(to), now.format.revision)
-	return unavailable(err)
+	return s.unwritten(err)
 }

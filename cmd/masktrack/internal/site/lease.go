@@ -77,10 +77,10 @@ func (l *leaseholder) keep(ctx context.Context) {
 	for failed := false; sleep(ctx, l.site.tick); {
 		err := l.renew(ctx)
 		if err != nil && !failed && ctx.Err() == nil {
-			l.site.log.Warn("cannot renew this worker's lease", "error", unavailable(err))
+			l.site.log.Warn("cannot renew this worker's lease", "error", l.site.unwritten(err))
 		}
 		if failed = err != nil; failed && l.current() == "" {
-			l.site.leaseErr.Store(new(unavailable(fmt.Errorf("this worker cannot write its lease: %w", err))))
+			l.site.leaseErr.Store(new(l.site.unwritten(fmt.Errorf("this worker cannot write its lease: %w", err))))
 		} else {
 			l.site.leaseErr.Store(nil)
 		}

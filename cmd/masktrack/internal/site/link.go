@@ -167,7 +167,7 @@ func (l *link) broken() error {
 		for _, e := range health.Errors {
 			unborn := !strings.HasPrefix(stream, "KV_") && !strings.Contains(e.Error, "write error") // the archive comes with the first zone
 			if e.Type != server.HealthzErrorConn && !unborn {                                        // which it reports also if it was merely slow
-				return fmt.Errorf("the data folder can no longer be written; is its disk full? %s", e.Error)
+				return fmt.Errorf("%w: the data folder can no longer be written: %s", ErrFull, e.Error)
 			}
 		}
 	}

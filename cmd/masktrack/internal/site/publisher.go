@@ -114,7 +114,7 @@ func (p *publisher) report(err error) {
 		return
 	}
 	if err != nil && !p.failing {
-		p.log.Warn("cannot store the camera's objects", "error", unavailable(err))
+		p.log.Warn("cannot store the camera's objects", "error", p.keeper.unwritten(err))
 	}
 	p.failing = err != nil
 }

@@ -24,7 +24,7 @@ var (
 	ErrNoSnapshot  = errors.New("there is no such snapshot")
 	ErrNoRoom      = errors.New("there is no room") // for the archive
 	ErrUnavailable = errors.New("NATS is unavailable")
-	ErrFull        = errors.New("the store's disk is full or cannot be written")
+	ErrFull        = errors.New("the store's disk is full or faulty")
 )
 
 // Options say where a site is kept. Either Data or NATS is needed.
