@@ -38,6 +38,7 @@ func exportLines(ctx context.Context, args []string, c console) error {
 
 func parseExport(args []string, c console) (paths []string, o track.ExportOptions, err error) {
 	flags := flag.NewFlagSet("export", flag.ContinueOnError)
+	finishZones := zonesFlags(flags, &o.Options)
 	finishFormats, finishRate := formatFlag(flags, &o.Options), rateFlag(flags, &o.Options)
 	flags.StringVar(&o.Output, "output", "exports", "the `folder` to write to")
 	flags.StringVar(&o.Video, "video", "", "the `path` of the video, folder of frames or picture that the lines are of")
@@ -46,12 +47,12 @@ func parseExport(args []string, c console) (paths []string, o track.ExportOption
 	if paths, err = parseWithOperands(flags, args, exportSynopsis, c); err != nil {
 		return nil, o, err
 	}
-	err = cmp.Or(finishFormats(), finishRate())
+	err = cmp.Or(finishFormats(), finishRate(), finishZones())
 	switch pictured := slices.IndexFunc(o.Formats, export.Format.NeedsPicture); {
 	case err != nil:
 	case len(paths) == 0:
 		err = errors.New("name a file of result lines")
-	case len(o.Formats) == 0:
+	case len(o.Formats) == 0 && o.Zones.Empty():
 		err = errors.New("say what to make, with a --format from " + formatList)
 	case slices.Contains(o.Formats, export.Candidates):
 		err = errors.New("result lines have no candidates")

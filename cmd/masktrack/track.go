@@ -58,6 +58,7 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 	direction := flags.String("direction", "forward", "forward from each seed, or both ways")
 	flags.Int64Var(&o.Frames, "frames", 0, "stop after each input's first `N` frames")
 	flags.StringVar(&o.Output, "output", "tracks", "the `folder` to write to")
+	finishZones := zonesFlags(flags, &o)
 	finishFormats, finishRate := formatFlag(flags, &o, export.Lines), rateFlag(flags, &o)
 	flags.IntVar(&o.Jobs, "jobs", 8, "how many recordings are open at once")
 	inputs, err = parseWithOperands(flags, args, trackSynopsis, c)
@@ -65,7 +66,7 @@ func parseTrack(args []string, c console) (inputs []string, o track.Options, err
 		return nil, o, err
 	}
 	o.Commands, err = command.ParseSeeds(seeds)
-	switch err = cmp.Or(err, finishFinding(), finishFormats(), finishRate(), checkTracker(config)); {
+	switch err = cmp.Or(err, finishFinding(), finishFormats(), finishRate(), finishZones(), checkTracker(config)); {
 	case err != nil:
 	case len(inputs) == 0:
 		err = errors.New("name a video, a folder of frames, a picture or a camera's address")

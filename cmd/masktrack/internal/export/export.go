@@ -12,6 +12,7 @@ import (
 
 	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/cmd/masktrack/internal/media"
+	"masktrack/engine/command"
 	"masktrack/engine/mask"
 )
 
@@ -32,12 +33,12 @@ const (
 	Candidates Format = "candidates" // all the masks that the model offered
 )
 
-// Formats lists them all.
+// Formats lists those that can be asked for.
 var Formats = []Format{Lines, CSV, Overlay, PNG, COCO, YOLO, MOT, CVAT, Frames, Candidates}
 
 var suffixes = map[Format]string{
 	Lines: ".jsonl", CSV: ".csv", Overlay: ".overlay.mp4", PNG: "", COCO: ".coco.json", YOLO: ".yolo", MOT: ".mot.txt",
-	CVAT: ".cvat.xml", Frames: ".frames", Candidates: ".candidates.jsonl",
+	CVAT: ".cvat.xml", Frames: ".frames", Candidates: ".candidates.jsonl", Events: ".events.csv", Counts: ".counts.csv",
 }
 
 // Suffix is what follows an input's name in that of its file or folder.
@@ -66,7 +67,9 @@ func WithFrames(formats []Format) []Format {
 type Result struct {
 	mask.Frame
 	Candidates []Candidate
-	Picture    *media.Frame // nil unless a format needs it
+	Events     []command.Event // of zones and lines
+	Ended      bool            // it is a Clip's Ending
+	Picture    *media.Frame    // nil unless a format needs it
 }
 
 // A Clip is what an input's Writers know of it.
@@ -77,7 +80,8 @@ type Clip struct {
 	Classes  []string      // that get the first numbers, so that several clips agree on them
 	Scratch  string        // a folder for drafts, on the outputs' disk
 
-	Longer bool // it has frames after the last that was written; set before Finish
+	Longer bool   // it has frames after the last that was written; set before Finish
+	Ending Result // the events and counts of its end, with no objects; likewise
 }
 
 // A Writer takes an input's results in order.
@@ -100,6 +104,10 @@ func (f Format) Create(path string, clip *Clip) (Writer, error) {
 		return createText(path, "", appendBoxes)
 	case Candidates:
 		return createText(path, "", appendCandidates)
+	case Events:
+		return createEvents(path, clip)
+	case Counts:
+		return createCounts(path, clip)
 	case PNG:
 		return &labels{folder: path, clip: clip}, os.Mkdir(path, 0o777)
 	case Frames:

@@ -93,6 +93,7 @@ func (p *painting) Write(r Result) error {
 		return err
 	}
 	p.painter.Draw(canvas.Picture, largestFirst(r.Objects), overlay.DefaultStyle())
+	p.painter.DrawCounts(canvas.Picture, r.Counts)
 	if p.still {
 		defer canvas.Close()
 		img, err := canvas.Image(canvas.Size())

@@ -17,7 +17,7 @@ import (
 
 // ExportOptions say what to make of files of result lines.
 type ExportOptions struct {
-	Options // only its Output, Formats, Interval, Jobs, Progress and Ended count
+	Options // only its Output, Formats, Zones, Interval, Jobs, Progress and Ended count
 
 	Video      string // that the lines are of; may be empty
 	Camera     string // if set, others are left out
@@ -94,7 +94,7 @@ func (j *job) prepareExport(inputs []string) error {
 		return err
 	}
 	j.fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(files, j.fingerprint, j.from.alignStart, j.Interval, j.clip.Classes)))
-	j.formerly = j.fingerprint
+	j.formerly, j.formats = j.fingerprint, j.withCounts(j.formats)
 	if j.formats = j.store.lacking(j); len(j.formats) == 0 {
 		return errFinished
 	}

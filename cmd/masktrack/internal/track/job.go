@@ -11,6 +11,7 @@ import (
 	"masktrack/cmd/masktrack/internal/export"
 	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/engine/command"
+	"masktrack/zones"
 )
 
 // A job is the work on one input.
@@ -31,6 +32,7 @@ type job struct {
 	scratch string // a folder that lasts as long as the work
 	reel    footage.Reel
 	clip    export.Clip
+	counter *zones.Counter
 	writing []export.Format // those of the formats that are in hand
 	writers []export.Writer // for each of them, from the first result on
 
@@ -91,9 +93,12 @@ func (j *job) answered(_ int64, events []command.Event) { j.hear(events...) }
 // write adds a frame to each output.
 func (j *job) write(r export.Result) error {
 	if j.writers == nil {
-		if err := j.create(); err != nil {
+		if err := cmp.Or(j.create(), j.startCounting()); err != nil {
 			return err
 		}
+	}
+	if err := j.count(&r); err != nil {
+		return err
 	}
 	for i, w := range j.writers {
 		if err := w.Write(r); err != nil {
@@ -129,6 +134,7 @@ func (j *job) create() error {
 
 // finish completes every output that it can, and returns the first error.
 func (j *job) finish() (first error) {
+	j.endCounting()
 	for i, w := range j.writers {
 		if err := w.Finish(); err != nil && first == nil {
 			first = fmt.Errorf("writing %s: %w", j.file(j.writing[i]), err)

@@ -88,7 +88,7 @@ func (j *job) prepare(shared []command.Command) error {
 	if err := j.gather(shared); err != nil {
 		return err
 	}
-	j.formats, j.clip.Classes = export.WithFrames(j.Formats), j.classes(shared)
+	j.formats, j.clip.Classes = j.withCounts(export.WithFrames(j.Formats)), j.classes(shared)
 	offers := j.Kind == footage.Still || slices.ContainsFunc(j.commands, func(c command.Command) bool { return c.Op == command.Everything })
 	if offers && !slices.Contains(j.formats, export.Candidates) {
 		j.formats = append(slices.Clone(j.formats), export.Candidates)

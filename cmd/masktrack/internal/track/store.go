@@ -86,12 +86,15 @@ func (s *store) identity(j *job) string {
 
 // lacking lists those of a job's formats that are not there, or were made from another input or other settings.
 func (s *store) lacking(j *job) []export.Format {
-	return slices.DeleteFunc(slices.Clone(j.formats), func(f export.Format) bool { return s.has(j, f, j.fingerprint, j.formerly) })
+	return slices.DeleteFunc(slices.Clone(j.formats), func(f export.Format) bool {
+		return s.has(j, f, j.fingerprint, j.formerly) && s.zonesOf(j, f) == j.zonesSum(f)
+	})
 }
 
-// has reports whether an output is there, with one of some fingerprints.
+// has reports whether an output is there, with one of some fingerprints, whatever its zones.
 func (s *store) has(j *job, format export.Format, fingerprints ...string) bool {
 	sum, ours := s.records[j.name].Files[j.file(format)]
+	sum, _, _ = strings.Cut(sum, zonesMark)
 	return ours && slices.Contains(fingerprints, sum) && exists(filepath.Join(s.folder, j.file(format)))
 }
 
@@ -157,7 +160,7 @@ func (s *store) publish(j *job) error {
 			j.files = append(j.files, file)
 		}
 		if !j.refused && !j.damaged {
-			r.Files[file] = j.fingerprint
+			r.Files[file] = j.fingerprint + j.zonesSum(format)
 		}
 	}
 	return s.write(j, r)

@@ -16,6 +16,7 @@ import (
 	"masktrack/cmd/masktrack/internal/footage"
 	"masktrack/engine"
 	"masktrack/engine/command"
+	"masktrack/zones"
 )
 
 // Options say what to do with the inputs.
@@ -34,6 +35,8 @@ type Options struct {
 
 	Both   bool  // also track backwards from each seed
 	Frames int64 // if set, only so many of each input are read
+
+	Zones zones.Layout // must be valid
 
 	Output   string
 	Formats  []export.Format
