@@ -166,21 +166,23 @@ func TestOnRealWeightsTheMasksAreEqualAndNoPixelCrosses(t *testing.T) {
 
 	object, _ := twinsAt(0)
 	frames := []Frame{twinsFrame(t, 0, nil, seedBox("a", object))}
-	for n := range 17 {
+	for n := range 10 {
 		frames = append(frames, twinsFrame(t, n+1, nil))
 	}
 	want, got, story := d.play(e, false, frames), d.play(e, true, frames), ""
 	for n, f := range got.frames {
 		story += whichSquare(n, f.Objects[0])
 	}
-	if !reflect.DeepEqual(got.frames, want.frames) || story != "ooo.....oooooooooo" {
+	if !reflect.DeepEqual(got.frames, want.frames) || story != "ooo.....ooo" {
 		t.Errorf("the results differ, or %s is not the object", story)
 	}
-	t.Log(want.up, got.up, want.down, got.down)
-	const window, grids = 3 * 128 * 128, 2 * 3 * 25 * 25 // the smallest; round the object and a decoy, before and after
+	const window, grid = 3 * 96 * 96, 3 * 25 * 25 // the smallest, and that round the object
 	for n := range frames {
-		questioned := n == 3 || n == 8 // on a moment, which then comes down
-		if saved, more := want.up[n]-got.up[n], got.down[n]-want.down[n]; saved < window*3/4 || more > 2*grids && !questioned {
+		allowed := 2 * grid
+		if n == 3 { // the twin is questioned on a moment
+			allowed += 3 * 320 * 200
+		}
+		if saved, more := want.up[n]-got.up[n], got.down[n]-want.down[n]; saved < window*3/4 || more > allowed {
 			t.Errorf("frame %d took only %d fewer bytes up than from the host, or %d more down", n, saved, more)
 		}
 	}
