@@ -1,14 +1,17 @@
 package accuracy
 
 import (
+	"image"
 	"image/jpeg"
 	"os"
+	"slices"
 	"testing"
 
 	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/enginetest"
 	"masktrack/engine/mask"
+	"masktrack/internal/box"
 	"masktrack/internal/eval"
 )
 
@@ -83,4 +86,47 @@ func share(part, m *mask.Mask) float64 {
 		return 0
 	}
 	return float64(part.Area+m.Area-mask.Union(part, m).Area) / float64(part.Area)
+}
+
+// The scooter is tracked with its rider, who is then cut away, and without, who is then added.
+func TestABoxRoundAPartAddsOrCutsItFromThenOn(t *testing.T) {
+	const first, dragged, last, step = 26, 30, 38, 4
+	found, err := eval.Find(enginetest.Shared(t, "davis"), []string{"scooter-black"})
+	must(t, err)
+	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.RealModel(t), Device: "cpu", Search: "near", InputSize: 320})
+	must(t, err)
+	defer e.Close()
+	c := e.NewCamera("street")
+	for n := first; n <= last; n += step {
+		labels, err := found[0].Labels(n)
+		must(t, err)
+		rider, scooter := labels.Objects[0].Mask, labels.Objects[1].Mask
+		// A box round all of the rider would hold half of the scooter, so the cut is of what rises above that.
+		top := rider.Box
+		top.Max.Y = scooter.Box.Min.Y
+		f := engine.Frame{Number: int64(n), Width: labels.Size.X, Height: labels.Size.Y, Picture: readPicture(t, found[0].Frames[n])}
+		switch n {
+		case first:
+			labels.Objects = []mask.Object{{Name: "less", Mask: mask.Union(rider, scooter)}, {Name: "more", Mask: scooter}}
+			f.Commands = labels.Seeds(false)
+		case dragged:
+			f.Commands = []command.Command{
+				{Op: command.Refine, Name: "less", Part: command.Cut, Box: new(box.Of(top.Inset(-4)))},
+				{Op: command.Refine, Name: "more", Part: command.Add, Box: new(box.Of(rider.Box))},
+			}
+		}
+		r, err := c.Track(t.Context(), f)
+		must(t, err)
+		less, more, head := r.Frame.Objects[0].Mask, r.Frame.Objects[1].Mask, within(rider, top)
+		t.Logf("frame %d: one has %.2f of the part that is cut and %.2f of the scooter, the other %.2f of the rider and %.2f of the scooter",
+			n, share(head, less), share(scooter, less), share(rider, more), share(scooter, more))
+		if share(head, less) < 0.2 != (n >= dragged) || share(rider, more) > 0.8 != (n >= dragged) || min(share(scooter, less), share(scooter, more)) < 0.85 {
+			t.Errorf("frame %d: the parts are to change from frame %d on, and the scooter is to stay", n, dragged)
+		}
+	}
+}
+
+// within is the rows of a mask that are in a box with its top and its width.
+func within(m *mask.Mask, top image.Rectangle) *mask.Mask {
+	return mask.New(top, slices.Clone(m.Pix[:top.Dx()*top.Dy()]))
 }

@@ -40,8 +40,28 @@ func (t Tile) Release(button int, x, y float64) { t.b.tb.Helper(); t.mouse("poin
 
 func (t Tile) mouse(action string, button int, x, y float64) {
 	t.b.tb.Helper()
-	at := t.b.Eval(t.place(t.Element()+".querySelector('canvas').getBoundingClientRect()", x, y)).([]any)
+	at := t.onScreen(x, y)
 	t.b.act("pointer", object{"type": "pointerMove", "x": at[0], "y": at[1]}, object{"type": action, "button": button})
+}
+
+func (t Tile) onScreen(x, y float64) [2]float64 {
+	t.b.tb.Helper()
+	at := t.b.Eval(t.place(t.Element()+".querySelector('canvas').getBoundingClientRect()", x, y)).([]any)
+	return [2]float64{at[0].(float64), at[1].(float64)}
+}
+
+// DoubleClick clicks twice on a pixel. What comes between may take any time, and they still count as one double click.
+func (t Tile) DoubleClick(x, y float64, between func()) {
+	t.b.tb.Helper()
+	at := t.onScreen(x, y)
+	click := func(count int) {
+		for _, action := range []string{"mousePressed", "mouseReleased"} {
+			t.b.devTools("Input.dispatchMouseEvent", object{"type": action, "x": at[0], "y": at[1], "button": "left", "clickCount": count})
+		}
+	}
+	click(1)
+	between()
+	click(2)
 }
 
 // Drag draws a box.

@@ -49,7 +49,7 @@ func TestCameras(t *testing.T) {
 func TestCommands(t *testing.T) {
 	r := start(t, Options{}, newFake("w", "door"))
 	const route = "POST /api/commands"
-	r.expect(200, `"camera":"door","request":7,"ok":true`, route, "{\n  \"op\": \"seed\", \"points\": [[1, 2]],\n  \"request\": 7\n}\n")
+	r.expect(200, `"camera":"door","id":1,"name":"object-1","request":7,"ok":true`, route, "{\n  \"op\": \"seed\", \"points\": [[1, 2]],\n  \"request\": 7\n}\n")
 	r.expect(400, `"request":8,"ok":false`, route, `{"op":"seed","request":8}`)
 	r.expect(404, `"ok":false`, route, `{"op":"drop","camera":"gate"}`)
 	r.with(func() { r.refusal, r.cameras = errors.New("no room"), append(r.cameras, Camera{Name: "gate"}) })

@@ -24,15 +24,17 @@ type fake struct {
 	cameras  []Camera
 	lists    int       // how often all of them were asked for
 	added    NewCamera // the latest
+	changed  Change    // likewise
 	jpeg     []byte    // in place of black
 	frame    int64
 	playing  bool // each picture is of a new frame
 	objects  []mask.Object
 	refusal  error // of every command
 	commands []command.Command
+	seeded   int            // the last id that a seed was given
 	asked    map[string]int // for pictures
 	readers  map[*func([]byte)]string
-	hold     chan struct{} // commands and uploads wait for it, unless it is nil
+	hold     chan struct{} // commands, uploads and new cameras wait for it, unless it is nil
 	held     int
 	masks    []*mask.Mask
 	uploaded image.Point
@@ -92,7 +94,8 @@ func (f *fake) change(name string, do func(i int)) error {
 	return nil
 }
 
-func (f *fake) AddCamera(_ context.Context, n NewCamera) (Camera, error) {
+func (f *fake) AddCamera(ctx context.Context, n NewCamera) (Camera, error) {
+	f.wait(ctx)
 	if !strings.HasPrefix(n.Address, "rtsp://") {
 		return Camera{}, fmt.Errorf("%w address", ErrInvalid)
 	}
@@ -114,7 +117,7 @@ func (f *fake) ChangeCamera(_ context.Context, name string, to Change) (refusal 
 		if private := *cmp.Or(to.Private, &c.Private); c.Private && !private {
 			refusal = ErrPrivate
 		} else {
-			c.Name, c.Follow, c.Private = *cmp.Or(to.Name, &c.Name), *cmp.Or(to.Follow, &c.Follow), private
+			c.Name, c.Follow, c.Private, f.changed = *cmp.Or(to.Name, &c.Name), *cmp.Or(to.Follow, &c.Follow), private, to
 		}
 	})
 	return cmp.Or(err, refusal)
@@ -134,7 +137,10 @@ func (f *fake) Command(ctx context.Context, c command.Command) (reply command.Ev
 	f.wait(ctx)
 	err = f.change(c.Camera, func(int) {
 		f.commands = append(f.commands, c)
-		reply = c.Reply(f.refusal)
+		if reply = c.Reply(f.refusal); reply.OK && c.Op == command.Seed && c.Name == "" {
+			f.seeded++
+			reply.ID, reply.Name = f.seeded, fmt.Sprint("object-", f.seeded)
+		}
 	})
 	return reply, err
 }

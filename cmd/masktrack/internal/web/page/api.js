@@ -15,23 +15,48 @@ export function setToken(value, remember = false) {
   if (value) (remember ? localStorage : sessionStorage).setItem("token", value);
 }
 
-// call returns the reply's JSON or form, or throws a Refusal.
-export async function call(method, path, body, seconds = 15) {
+const unanswered = () => {
+  throw new Refusal(0, "the server does not answer");
+};
+
+// ask returns a good response, or throws a Refusal.
+async function ask(method, path, body, signal) {
   const headers = { "Content-Type": "application/json" };
   if (token()) headers.Authorization = `Bearer ${token()}`;
-  let response, reply;
-  try {
-    response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(seconds * 1000) });
-    const type = response.headers.get("Content-Type") ?? "";
-    if (type.startsWith("multipart/")) reply = await response.formData();
-    if (type.startsWith("application/json")) reply = await response.json();
-  } catch {
-    throw new Refusal(0, "the server does not answer");
-  }
-  if (response.ok) return reply;
+  const response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body), signal }).catch(unanswered);
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => null);
   // A tracker's refusal begins with where its command came from, which means nothing here.
   const cause = reply?.error?.replace(new RegExp(`^${reply.source || "command"}( line \\d+)?: `), "");
   throw new Refusal(response.status, cause ?? `the server answers ${response.status}`);
+}
+
+// call returns the reply's JSON, form or picture.
+export async function call(method, path, body, seconds = 15) {
+  const response = await ask(method, path, body, AbortSignal.timeout(seconds * 1000));
+  const type = response.headers.get("Content-Type")?.split(";")[0];
+  const read = { "application/json": "json", "multipart/form-data": "formData", "image/jpeg": "blob" }[type];
+  return read && response[read]().catch(unanswered);
+}
+
+// listen passes on a stream's lines, first none and then all that have come, until it is lost or aborted. It always throws.
+export async function listen(path, signal, hear) {
+  const silent = new AbortController(), watch = () => setTimeout(() => silent.abort(), 40_000); // two heartbeats and more
+  let watchdog = watch();
+  try {
+    const response = await ask("GET", path, undefined, AbortSignal.any([signal, silent.signal]));
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let text = ""; ; ) {
+      const lines = text.split("\n"), rest = lines.pop();
+      signal.throwIfAborted();
+      hear(lines.map((line) => JSON.parse(line)));
+      text = rest + ((await reader.read().catch(unanswered)).value ?? unanswered());
+      clearTimeout(watchdog);
+      watchdog = watch();
+    }
+  } finally {
+    clearTimeout(watchdog);
+  }
 }
 
 export const cameraPath = (name) => `cameras/${encodeURIComponent(name)}`;

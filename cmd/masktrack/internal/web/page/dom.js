@@ -20,6 +20,17 @@ export function arrange(parent, children) {
   }
 }
 
+// rowsIn returns a function that gives a parent one child for each item. A child lasts for as long as its item's key.
+export function rowsIn(parent, { key = (item) => item, make, fill }) {
+  let rows = new Map();
+  return (items) => {
+    rows = new Map(items.map((item) => [key(item), rows.get(key(item)) ?? make(item)]));
+    for (const item of items) fill(rows.get(key(item)), item);
+    arrange(parent, [...rows.values()]);
+    return rows;
+  };
+}
+
 export const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));

@@ -12,7 +12,7 @@ const widthFor = (tile) => [320, 480, 640, 960, 1280].find((w) => w >= tile.canv
 
 // feed runs for ever. Tiles with a fault are asked for apart, so that a worker that does not answer holds up no others.
 export function feed(tiles) {
-  const wanted = (faulty) => () => tiles().filter((t) => t.inView && t.camera.state === "running" && Boolean(t.fault) === faulty);
+  const wanted = (faulty) => () => tiles().filter((t) => t.inView && t.playing && Boolean(t.fault) === faulty);
   loop(wanted(false), (count) => 1000 * Math.max(1 / tileRate, count / wallRate));
   loop(wanted(true), () => 1000);
 }

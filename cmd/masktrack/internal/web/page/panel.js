@@ -1,22 +1,24 @@
 // The panel beside the wall, for the chosen camera.
 
 import { call, cameraPath, command } from "./api.js";
+import { askToEdit } from "./cameras.js";
 import { askToConfirm } from "./dialogs.js";
-import { $, arrange, attempt, clone, counted, notify, setText } from "./dom.js";
+import { $, attempt, clone, counted, notify, rowsIn, setText } from "./dom.js";
 import { colour, css } from "./masks.js";
+import { endSketch, showShapes } from "./zones.js";
 
 let tile = null;
-let rows = new Map(); // by object id
+let rows = new Map(); // by object
 
 export const chosen = () => tile;
 
 export function choose(next) {
   if (next === tile) return;
+  endSketch();
   tile?.element.classList.remove("chosen");
   tile?.element.removeEventListener("refreshed", refresh);
-  tile?.select(0);
+  tile?.objects.select(null);
   tile = next;
-  rows = new Map();
   $("#panel").hidden = !tile;
   if (!tile) return;
   tile.element.classList.add("chosen");
@@ -25,60 +27,62 @@ export function choose(next) {
 }
 
 export function startRenaming() {
-  const row = rows.get(tile.selected);
+  const row = rows.get(tile.objects.selected);
   if (!row) return;
   $("input", row).focus();
   $("input", row).select();
 }
 
+const showObjects = rowsIn($("#objects"), { make: (object) => newRow(tile, object), fill });
+
 function refresh() {
-  const { camera, result, objects } = tile;
+  const { camera, result, status } = tile, objects = tile.objects.all;
   const facts = [camera.private && "Private", result && `${result.width}×${result.height}`];
-  if (camera.state === "running") {
-    facts.push(`${camera.input_rate.toFixed(0)} fps`, objects.length && `${camera.tracked_rate.toFixed(1)} tracked/s`);
-  }
+  if (tile.live) facts.push(`${camera.input_rate.toFixed(0)} fps`, objects.length && `${camera.tracked_rate.toFixed(1)} tracked/s`);
   setText($("#camera-name"), camera.name);
+  setText($("#camera-trouble"), status.word !== "Live" && status.cause ? `${status.word}: ${status.cause}` : "");
   setText($("#camera-address"), camera.address);
-  setText($("#camera-worker"), camera.worker && `on ${camera.worker}`);
-  setText($("#camera-facts"), facts.filter(Boolean).join(" · "));
+  setText($("#camera-facts"), [...facts, camera.worker && `on ${camera.worker}`].filter(Boolean).join(" · "));
   setText($("#followed"), camera.follow);
   $("#following").hidden = !camera.follow;
   $("#no-objects").hidden = objects.length > 0;
   $("#drop-all").disabled = objects.length === 0;
-
-  rows = new Map(objects.map((object) => [object.id, fill(rows.get(object.id) ?? newRow(tile, object.id), object)]));
-  arrange($("#objects"), [...rows.values()]);
+  rows = showObjects(objects);
+  showShapes(tile);
 }
 
-function fill(row, { id, name, visible }) {
-  const input = $("input", row);
+function fill(row, object) {
+  const { id, name, visible } = object, input = $("input", row);
   if (row.dataset.name !== name) {
-    row.dataset.name = input.value = name;
-    input.ariaLabel = `Name of object ${id}`;
+    if (input.value === (row.dataset.name ?? "")) { // and not what the user has typed since
+      input.value = name;
+      if (input === document.activeElement) input.select();
+    }
+    row.dataset.name = name;
+    input.ariaLabel = id ? `Name of object ${id}` : "Name of the new object";
+    $(".swatch", row).style.background = id ? css(colour(id)) : "";
     $(".swatch", row).ariaLabel = `Select ${name}`;
     $(".drop", row).ariaLabel = `Drop ${name}`;
   }
-  $(".swatch", row).ariaPressed = id === tile.selected;
+  $(".swatch", row).ariaPressed = object === tile.objects.selected;
   $("span", row).hidden = visible;
-  return row;
 }
 
-function newRow(owner, id) {
+function newRow({ objects, canvas }, object) {
   const row = clone("#object"), input = $("input", row);
-  $(".swatch", row).style.background = css(colour(id));
-  $(".swatch", row).onclick = () => owner.select(owner.selected === id ? 0 : id);
+  $(".swatch", row).onclick = () => objects.select(objects.selected === object ? null : object);
   $(".drop", row).onclick = () => {
-    owner.drop(row.dataset);
+    objects.drop(object);
     $("#panel").focus();
   };
-  input.onfocus = () => owner.select(id);
+  input.onfocus = () => objects.select(object);
   input.onkeydown = ({ key, isComposing }) => {
-    if (key === "Escape") input.value = row.dataset.name;
-    if (key === "Enter" && !isComposing) setTimeout(() => owner.canvas.focus());
+    if (key === "Escape") input.value = object.name;
+    if (key === "Enter" && !isComposing) setTimeout(() => canvas.focus());
   };
   input.onchange = async () => {
-    const { name } = row.dataset, to = input.value.trim();
-    if (!to || to === name || !(await owner.send(`rename ${name}`, { op: "rename", name, to }))) input.value = name;
+    const to = (input.value = input.value.trim());
+    if (!to || !(await objects.rename(object, to))) input.value = object.name;
   };
   return row;
 }
@@ -86,7 +90,7 @@ function newRow(owner, id) {
 const follow = (text) => attempt(`change what ${tile.name} follows`, call("PATCH", cameraPath(tile.name), { follow: text }));
 
 async function find(text) {
-  if (tile.camera.state !== "running") return notify(`${tile.name} is not live, so there is nothing to look at.`, true);
+  if (!tile.live) return notify(`${tile.name} is not live, so there is nothing to look at.`, true);
   const { name } = tile, button = $("#find"), label = button.textContent;
   Object.assign(button, { disabled: true, textContent: "Looking…" });
   const reply = await tile.send(`find ${text}`, { op: "find", text });
@@ -99,11 +103,13 @@ $("#words").onsubmit = (event) => {
   (event.submitter?.id === "follow" ? follow : find)($("#phrase").value.trim());
 };
 $("#unfollow").onclick = () => follow("");
+$("#follow-people").onclick = () => follow("person");
+$("#edit").onclick = () => askToEdit(tile.camera);
 $("#drop-all").onclick = () => {
   const camera = tile.name;
-  askToConfirm(`Drop everything on ${camera}?`, "Drop all", () => command({ op: "drop", camera }));
+  askToConfirm(`Drop everything on ${camera}?`, "Its objects are forgotten", "Drop all", () => command({ op: "drop", camera }));
 };
 $("#remove").onclick = () => {
   const camera = tile.name;
-  askToConfirm(`Remove ${camera}?`, "Remove", () => call("DELETE", cameraPath(camera)));
+  askToConfirm(`Remove ${camera}?`, "Its objects, zones and events are forgotten", "Remove", () => call("DELETE", cameraPath(camera)));
 };

@@ -1,16 +1,20 @@
 // One camera on the wall.
 
 import { command } from "./api.js";
-import { $, attempt, clone, counted, notify, setText } from "./dom.js";
-import { draw } from "./draw.js";
+import { $, attempt, clone, counted, setText } from "./dom.js";
+import { draw, fit } from "./draw.js";
 import { Gestures } from "./gestures.js";
-import { covers } from "./masks.js";
+import { Objects } from "./objects.js";
+import { shapesOf } from "./shapes.js";
 
-const states = {
+// Each has its word, and what to say if no cause is known. The page itself sets offline.
+const withoutVideo = {
   unassigned: ["No worker", "Waiting for a worker that is ready, and has room"],
   connecting: ["Connecting", "Connecting to the camera…"],
   reconnecting: ["Reconnecting", "The stream was lost. Trying again…"],
+  offline: ["Offline", "The server does not answer"],
 };
+const ailing = { overloaded: "Overloaded", failing: "Failing" };
 const frozenAfter = 3000; // milliseconds with no new picture
 const lateAfter = 1000; // milliseconds by which masks are older than their picture
 
@@ -18,30 +22,45 @@ export class Tile {
   element = clone("#tile");
   canvas = $("canvas", this.element);
   camera = null; // as the API lists it
+  shapes = [];
   picture = null; // these two are always of one frame
   result = null;
   fault = ""; // why no pictures come
-  selected = 0; // an object's id
-  marks = new Set(); // prompts that await their replies, or then their masks
+  status = null;
+  objects = new Objects(this);
+  sketch = null;
   gestures = new Gestures(this);
   inView = false;
   #shownAt = 0;
   #drawing = false;
 
-  constructor(name) {
-    this.name = name;
-    Object.assign($(".name", this.element), { textContent: name, title: name });
-    this.canvas.ariaLabel = `${name}. Arrows move the crosshair, Enter clicks, Space begins and ends a box.`;
+  get name() {
+    return this.camera.name;
   }
 
-  // objects are those of the frame on show, which are newer than the list's.
-  get objects() {
-    const current = this.result && this.result.state !== "stale" && this.camera.state === "running";
-    return current ? this.result.objects : this.camera.objects;
+  // playing means that the camera should have pictures, and live that they come.
+  get playing() {
+    return !(this.camera.state in withoutVideo);
   }
 
-  get selection() {
-    return this.objects.find((object) => object.id === this.selected);
+  get live() {
+    return this.playing && !this.fault;
+  }
+
+  // scale is from the frame's pixels to the screen's.
+  get scale() {
+    return fit(this.result, this.canvas.getBoundingClientRect()).scale;
+  }
+
+  setCamera(camera) {
+    if (camera.name !== this.camera?.name) {
+      Object.assign($(".name", this.element), { textContent: camera.name, title: camera.name });
+      this.element.dataset.camera = camera.name;
+      this.canvas.ariaLabel = `${camera.name}. Arrows move the crosshair, Enter clicks, Space begins and ends a box.`;
+    }
+    if (this.camera && !this.playing) this.#shownAt = performance.now(); // its next picture is not late yet
+    Object.assign(this, { camera, shapes: shapesOf(camera) });
+    this.refresh();
   }
 
   // setInView frees the pixels of a tile that is out of view.
@@ -54,27 +73,35 @@ export class Tile {
     this.picture?.close();
     Object.assign(this, { picture, result, fault: "" });
     this.#shownAt = performance.now();
-    for (const mark of this.marks) {
-      if ("frame" in mark && (result?.state !== "held" || result.tracked_frame > mark.frame)) this.marks.delete(mark);
-    }
+    this.objects.unmark(result);
     this.element.dataset.frame = result?.frame ?? "";
     this.refresh();
   }
 
+  // #diagnose gives a word for how the camera is doing, and perhaps its cause. One that is grave covers the picture.
+  #diagnose() {
+    const { camera: { state, error, mask_age_ms: age }, result } = this, grave = (word, cause) => ({ word, cause, grave: true });
+    const unsure = (cause) => result.unsure?.some((place) => place.cause === cause);
+    if (!this.playing) return grave(withoutVideo[state][0], error || withoutVideo[state][1]);
+    if (this.fault) return grave("No picture", this.fault);
+    if (result && performance.now() - this.#shownAt > frozenAfter) return grave("Frozen", "No new pictures are coming");
+    if (state in ailing) return { word: ailing[state], cause: error };
+    if (!result) return grave("Live", this.inView ? "Waiting for a picture…" : "");
+    if (unsure("failing")) return { word: "Finder failing" };
+    if (unsure("starting")) return { word: "Finder starting" };
+    if (result.state === "stale") return { word: "No masks" };
+    return { word: this.objects.all.length && age >= lateAfter ? `Masks ${(age / 1000).toFixed(0)} s late` : "Live" };
+  }
+
   refresh() {
-    let [state, trouble] = states[this.camera.state] ?? ["Live", ""];
-    if (trouble) trouble = this.camera.error ? `${state}: ${this.camera.error}` : trouble;
-    else if (this.fault) [state, trouble] = ["No picture", this.fault];
-    else if (!this.result) trouble = "Waiting for a picture…";
-    else if (performance.now() - this.#shownAt > frozenAfter) [state, trouble] = ["Frozen", "No new pictures are coming"];
-    else if (this.result.unsure?.some((place) => place.cause === "failing")) state = "Finder failing";
-    else if (this.result.unsure?.some((place) => place.cause === "starting")) state = "Finder starting";
-    else if (this.result.state === "stale") state = "No masks";
-    else if (this.objects.length && this.camera.mask_age_ms >= lateAfter) state = `Masks ${(this.camera.mask_age_ms / 1000).toFixed(0)} s late`;
-    setText($(".state", this.element), state);
-    $(".state", this.element).classList.toggle("good", state === "Live");
-    setText($(".trouble", this.element), trouble);
-    setText($(".count", this.element), this.objects.length ? counted(this.objects.length, "object") : "");
+    const current = this.result && this.result.state !== "stale" && this.playing; // and so newer than the list
+    this.objects.update(current ? this.result.objects : this.camera.objects);
+    const { word, cause = "", grave } = (this.status = this.#diagnose()), count = this.objects.all.length;
+    setText($(".state", this.element), word);
+    $(".state", this.element).classList.toggle("good", word === "Live");
+    setText($(".trouble", this.element), cause);
+    $(".trouble", this.element).classList.toggle("mild", !grave);
+    setText($(".count", this.element), count ? counted(count, "object") : "");
     this.redraw();
     this.element.dispatchEvent(new Event("refreshed"));
   }
@@ -89,41 +116,6 @@ export class Tile {
       if (width !== this.canvas.width || height !== this.canvas.height) Object.assign(this.canvas, { width, height });
       draw(this);
     });
-  }
-
-  select(id) {
-    this.selected = id;
-    this.refresh();
-  }
-
-  // objectAt is the smallest there.
-  objectAt(point, result = this.result) {
-    return result.objects.filter(({ mask }) => mask && covers(mask, point)).sort((a, b) => a.area - b.area)[0];
-  }
-
-  // prompt carries out a click, or a box if it has a second corner, on the frame of a result.
-  async prompt(tool, { from, to }, result = this.result) {
-    const [x, y] = from;
-    if (!to && (x < 0 || y < 0 || x >= result.width || y >= result.height)) return;
-    // A camera that has moved to another worker counts its frames anew, so an old picture's number means nothing.
-    if (this.camera.state !== "running" || this.fault) return notify(`${this.name} is not live, so its picture cannot be clicked on.`, true);
-    const under = !to && this.objectAt(from, result);
-    if (tool === "track" && under) return this.select(under.id);
-
-    const mark = { from, to, off: tool === "cut" && !to };
-    const where = to ? { box: [Math.min, Math.max].flatMap((pick) => [pick(x, to[0]), pick(y, to[1])]) } : { points: [from], labels: [mark.off ? 0 : 1] };
-    // A cut is for what lies under it. With no name, the tracker chooses the object.
-    const chosen = this.selection, elsewhere = mark.off && under && !(chosen?.mask && covers(chosen.mask, from));
-    const what = tool === "track" ? { op: "seed" } : { op: "refine", name: (elsewhere ? under : chosen)?.name };
-    this.marks.add(mark);
-    const reply = await this.send(tool === "track" ? "track that" : "correct that", { ...what, ...where, frame: result.frame });
-    if (reply) mark.frame = reply.frame ?? result.frame;
-    else this.marks.delete(mark);
-    this.select(reply?.id ?? this.selected);
-  }
-
-  drop({ name }) {
-    return this.send(`drop ${name}`, { op: "drop", name });
   }
 
   send(what, body) {
