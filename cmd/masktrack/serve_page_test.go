@@ -3,12 +3,15 @@
 package main
 
 import (
+	"context"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"masktrack/cmd/masktrack/internal/browsertest"
 	"masktrack/engine/enginetest"
+	"masktrack/engine/enginetest/groundtest"
 	"masktrack/internal/rtsptest"
 )
 
@@ -17,7 +20,13 @@ func TestPageOnTheProgram(t *testing.T) {
 	const token, password = "0123456789abcdef", "hunter2&co"
 	camera := rtsptest.Start(t, rtsptest.Options{User: "me", Password: password})
 	_, address, _ := strings.Cut(camera.URL(rtsptest.H264), "@")
-	s := startServed(t, enginetest.Miniature(t), "--data", t.TempDir(), "--token", token, "--history=120000", "--max-age=120000")
+	var looks atomic.Int64
+	blind := groundtest.OpenAI(t, "1000", func(context.Context, groundtest.Question) []groundtest.Thing {
+		looks.Add(1)
+		return nil
+	})
+	s := startServed(t, enginetest.Miniature(t), "--data", t.TempDir(), "--token", token, "--history=120000", "--max-age=120000",
+		"--finder", blind, "--follow-interval=100", "--follow-hold=100")
 	s.token = token
 	b := browsertest.Start(t).Visit(t, s.url, browsertest.Laptop)
 
@@ -56,6 +65,17 @@ func TestPageOnTheProgram(t *testing.T) {
 	b.Click("#objects .drop")
 	results.next("")
 	b.Sees("#shapes", "0 inside")
+
+	t.Log("what follow has started stays once it is named, when another phrase is followed")
+	s.command(`{"op":"seed","camera":"door","class":"van","followed":true,"box":[130,100,190,140]}`)
+	b.Await(`$("#objects li")?.dataset.name === "van-2"`)
+	b.Fill("#objects input", "ours")
+	b.Press(browsertest.Enter)
+	results.next("2:ours")
+	b.Fill("#phrase", "cat")
+	b.Click("#follow")
+	s.Await("more looks than it takes to let go", func() bool { return looks.Load() > 5 })
+	results.next("2:ours")
 
 	camera.Kill()
 	b.Sees(".tile .state", "Reconnecting")

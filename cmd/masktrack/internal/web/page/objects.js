@@ -135,7 +135,8 @@ export class Objects {
     const body = { op: "refine", ...prompt };
     if (handle) this.select(handle);
     const reply = await this.#marked(mark, prompt, handle ? this.#send(handle, "correct", body) : this.#tile.send("correct that", body));
-    this.select(this.selected ?? (handle ? null : this.#listed.get(reply?.id)) ?? null);
+    if (!handle) this.selected ??= this.#listed.get(reply?.id) ?? null;
+    this.#tile.refresh();
   }
 
   async #marked(mark, prompt, request) {

@@ -11,13 +11,13 @@ const least = (values) => values.indexOf(Math.min(...values));
 
 export class Sketch {
   #tile;
-  #closed; // so that a new corner goes into the nearest edge, and not after the last
+  closed; // so that a new corner goes into the nearest edge, and not after the last
   #earlier = [];
 
   // A shape that is stored has its name.
   constructor(tile, { kind, name = null, points = [] }, onclose) {
     this.#tile = tile;
-    this.#closed = points.length > 0;
+    this.closed = points.length > 0;
     Object.assign(this, { kind, name, points, onclose });
   }
 
@@ -25,16 +25,12 @@ export class Sketch {
     return this.points.length >= (this.kind === "line" ? 2 : 3);
   }
 
-  get closed() {
-    return this.#closed;
-  }
-
   get undoable() {
     return this.#earlier.length > 0;
   }
 
   undo() {
-    if (this.undoable) [this.points, this.#closed] = this.#earlier.pop();
+    if (this.undoable) [this.points, this.closed] = this.#earlier.pop();
     this.#tile.refresh();
   }
 
@@ -45,7 +41,7 @@ export class Sketch {
   click(at) {
     const point = this.#share(at), corners = this.#corners;
     if (this.#cornerAt(at) >= 0) return this.#set(this.points, this.complete);
-    if (!this.#closed) return this.#set([...this.points, point], this.kind === "line" && corners.length === 1);
+    if (!this.closed) return this.#set([...this.points, point], this.kind === "line" && corners.length === 1);
     if (this.kind === "line") return this.#set(this.points.with(least(corners.map((end) => distance(end, at))), point));
     const detours = corners.map((a, i) => {
       const b = corners[(i + 1) % corners.length];
@@ -61,7 +57,7 @@ export class Sketch {
   drag(box) {
     const points = this.preview(box), moved = this.#cornerAt(box.from);
     const merged = moved >= 0 && points.length > 3 && ![-1, moved].includes(this.#cornerAt(box.to));
-    this.#set(merged ? points.toSpliced(moved, 1) : points, this.#closed || this.points.length === 0);
+    this.#set(merged ? points.toSpliced(moved, 1) : points, this.closed || this.points.length === 0);
   }
 
   remove(at) {
@@ -85,10 +81,10 @@ export class Sketch {
     return this.points.map(([x, y]) => onPicture([x + shift[0], y + shift[1]]));
   }
 
-  #set(points, closed = this.#closed) {
-    const closing = closed && !this.#closed;
-    if (points !== this.points) this.#earlier.push([this.points, this.#closed]);
-    [this.points, this.#closed] = [points, closed];
+  #set(points, closed = this.closed) {
+    const closing = closed && !this.closed;
+    if (points !== this.points) this.#earlier.push([this.points, this.closed]);
+    [this.points, this.closed] = [points, closed];
     this.#tile.refresh();
     if (closing) this.onclose();
   }
