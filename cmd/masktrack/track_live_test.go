@@ -82,9 +82,17 @@ func TestTrackKeepsWhatALiveRunHadWhenItIsKilled(t *testing.T) {
 	})
 	p.Signal(os.Kill)
 	_ = p.Wait()
-	d.track(0, `-2\.jsonl.*1 done`, address, boxSeed, "--frames=1") // which neither clears nor replaces them
-
+	// Another run neither clears nor replaces them. It keeps lines too, since a kill would lose its COCO.
+	d.track(0, `-2\.jsonl.*1 done`, address, boxSeed, "--frames=1", "--format=coco")
 	name := filepath.Dir(found[0])
+	var coco struct {
+		Images []struct {
+			File string `json:"file_name"`
+		}
+	}
+	must(t, json.Unmarshal(read(t, name+"-2.coco.json"), &coco))
+	read(t, filepath.Join("tracks", coco.Images[0].File))
+
 	pictures, _ := filepath.Glob(name + "/*.png")
 	lines := readLines[mask.Frame](t, name+".jsonl")
 	rows, err := csv.NewReader(bytes.NewReader(read(t, name+".csv"))).ReadAll()

@@ -26,16 +26,15 @@ type Reader struct {
 	Text []byte // the latest frame's line, until the next
 	Cut  int    // the number of a last line that breaks off, as after a kill; it is left out
 
-	name    string
 	scanner *bufio.Scanner
 	number  int
 }
 
-// NewReader names the source in its errors.
-func NewReader(name string, source io.Reader) *Reader {
+// NewReader starts at a source's first line.
+func NewReader(source io.Reader) *Reader {
 	scanner := bufio.NewScanner(transform.NewReader(source, unicode.BOMOverride(transform.Nop)))
 	scanner.Buffer(nil, mostLineBytes)
-	return &Reader{name: name, scanner: scanner}
+	return &Reader{scanner: scanner}
 }
 
 // Next returns io.EOF after the last.
@@ -59,12 +58,12 @@ func (r *Reader) Next() (f mask.Frame, err error) {
 			}
 		}
 		if err != nil {
-			return f, fmt.Errorf("%s line %d: %w", r.name, number, err)
+			return f, fmt.Errorf("line %d: %w", number, err)
 		}
 		return f, nil
 	}
 	if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return f, fmt.Errorf("%s line %d: it is longer than the limit of %d bytes", r.name, r.number+1, mostLineBytes)
+		return f, fmt.Errorf("line %d: it is longer than the limit of %d bytes", r.number+1, mostLineBytes)
 	} else if err != nil {
 		return f, err
 	}

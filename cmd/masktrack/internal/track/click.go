@@ -139,13 +139,17 @@ func addCommands(path, draft string, commands []command.Command) error {
 	return replace(path, draft, text)
 }
 
-// preview finds the mask that some commands give an object, with no memory of other frames.
-func (j *job) preview(ctx context.Context, picture *media.Frame, commands ...command.Command) (*mask.Mask, error) {
+// preview finds the mask that some commands give an object, with no memory of other frames. Each has the picture as a frame
+// of its own, so that a correction is of a mask that is remembered, as it will be in tracking.
+func (j *job) preview(ctx context.Context, picture *media.Frame, commands ...command.Command) (m *mask.Mask, err error) {
 	feed := j.startFeed(driver.Finding{})
 	defer feed.close()
-	result, _, err := feed.objects(ctx, picture, commands)
-	if err != nil || len(result.Objects) == 0 {
-		return nil, err
+	for _, c := range commands {
+		result, _, err := feed.objects(ctx, picture, []command.Command{c})
+		if err != nil || len(result.Objects) == 0 {
+			return nil, err
+		}
+		m = result.Objects[0].Mask
 	}
-	return result.Objects[0].Mask, nil
+	return m, nil
 }

@@ -1,7 +1,6 @@
 package track
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,15 +53,17 @@ func (j *job) replayOnce(ctx context.Context, advance func(fraction float64)) er
 		}
 		video = &aligner{reel: j.reel, fromStart: j.from.alignStart}
 	}
-	reader, labels := export.NewReader(j.from.lines, file), j.writing[0].Labels()
+	reader, labels := export.NewReader(file), j.writing[0].Labels()
 	var origins export.Origins
 	var lines, found, last int64
 	for {
 		f, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", j.from.lines, err)
+		} else if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		offset, _ := file.Seek(0, io.SeekCurrent) // only for the progress bar
 		advance(float64(offset) / float64(info.Size()))

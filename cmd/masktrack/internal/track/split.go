@@ -45,7 +45,7 @@ func split(ctx context.Context, path, camera, folder string, classes *export.Cla
 			err = cmp.Or(err, t.file.Close())
 		}
 	}()
-	reader, latest := export.NewReader(path, file), map[string]*take{} // nil for a camera that is left out
+	reader, latest := export.NewReader(file), map[string]*take{} // nil for a camera that is left out
 	for {
 		f, err := reader.Next()
 		if errors.Is(err, io.EOF) {
