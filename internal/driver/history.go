@@ -76,7 +76,7 @@ func (h *history) expireOldest() {
 // makeRoom lets the overdue frames expire, and those before them.
 func (h *history) makeRoom() {
 	overdue := 0
-	for i := 0; i < len(h.frames)-1; i++ {
+	for i := range len(h.frames) - 1 {
 		if p := h.frames[i].pooled; p != nil && p.Overdue() {
 			overdue = i + 1
 		}

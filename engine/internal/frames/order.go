@@ -50,7 +50,7 @@ type Order struct {
 
 // job and taps are those of scale.cu.
 type job struct {
-	to             uint64
+	_              uint64 // where the picture goes, which appendTable fills in
 	planes         [2]uint64
 	strides        [2]int32
 	sampleBytes    int32

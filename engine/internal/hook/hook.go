@@ -25,7 +25,7 @@ func (h *Hook) Run() {
 	}
 }
 
-// GPU, if set, takes the place of NVIDIA's driver and of the runtime's CUDA provider.
+// GPU is nil, or else takes the place of NVIDIA's driver and of the runtime's CUDA provider.
 var GPU atomic.Pointer[StandIn]
 
 // A StandIn is a driver's library, and the Device on one of its GPUs that runs graphs with the CPU's kernels.

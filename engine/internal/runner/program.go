@@ -147,12 +147,17 @@ func (p *program) capture(s size) (err error) {
 	return err
 }
 
+// run looks the buffers up now, since a stand-in device makes the run later and on any thread.
 func (p *program) run(s size) func() error {
+	addresses := make([]uintptr, len(p.values))
+	for i, v := range p.values {
+		addresses[i] = p.lane.buffers[v.Name].address
+	}
 	return func() error {
 		tensors := ort.Tensors{}
 		defer tensors.Destroy()
-		for _, v := range p.values {
-			tensor, err := ort.Wrap(p.lane.Provider, p.lane.buffers[v.Name].address, v.Type, p.dims(v, s))
+		for i, v := range p.values {
+			tensor, err := ort.Wrap(p.lane.Provider, addresses[i], v.Type, p.dims(v, s))
 			if err != nil {
 				return err
 			}
