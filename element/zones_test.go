@@ -114,7 +114,7 @@ func TestZonesRefuseWhatCannotWork(t *testing.T) {
 func TestZonesWarnOfAClassThatNothingHas(t *testing.T) {
 	p := counting(t, 10, gateAndDoor+" objects=persn", "fakesink")
 	p.Run()
-	if wantText(t, warnings(p), `nothing in the stream matched "persn"`); len(eventsOf(t, p, command.Entered)) > 0 {
+	if wantText(t, warnings(p), `"gate" counts "persn", which no object has matched`); len(eventsOf(t, p, command.Entered)) > 0 {
 		t.Error("an object of another class entered")
 	}
 }

@@ -51,6 +51,9 @@ func (r *rule) adopt(next rule) {
 	if slices.Equal(r.drawn, next.drawn) {
 		next.basis = r.basis
 	}
+	if slices.Equal(r.objects, next.objects) {
+		next.unmatched = r.unmatched
+	}
 	*r = next
 }
 

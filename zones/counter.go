@@ -50,6 +50,9 @@ func (c *Counter) follow(f mask.Frame) {
 	}
 	fresh := f.State == mask.Tracked || f.TrackedFrame != c.tracked
 	c.tracked = f.TrackedFrame
+	for _, r := range c.rules() {
+		r.unmatched = r.unmatched.Unmatched(f.Objects)
+	}
 	listed := make(map[int]bool, len(f.Objects))
 	for _, o := range f.Objects {
 		listed[o.ID] = true
@@ -176,6 +179,16 @@ func (c *Counter) Misfit() error {
 		}
 		if low, high := r.points.bounds(); min(high[0], high[1]) <= 0 || low[0] >= float64(c.size.X) || low[1] >= float64(c.size.Y) {
 			return fmt.Errorf("%.80q lies outside the picture, which is %dx%d", r.name, c.size.X, c.size.Y)
+		}
+	}
+	return nil
+}
+
+// Unmatched names a shape that is for a name or a class which no object has had so far, as when that is misspelt.
+func (c *Counter) Unmatched() error {
+	for _, r := range c.rules() {
+		if len(r.unmatched) > 0 {
+			return fmt.Errorf("%.80q counts %v, which no object has matched", r.name, r.unmatched)
 		}
 	}
 	return nil

@@ -96,7 +96,8 @@ type rule struct {
 	anchor          Anchor
 	loiter, hold    time.Duration
 
-	points polygon // on the latest frame; nil until there is one
+	unmatched choice.List // those of objects that no object has matched
+	points    polygon     // on the latest frame; nil until there is one
 }
 
 func (l Layout) rules() (zones, lines []rule, err error) {
@@ -143,6 +144,7 @@ func (s Shape) rule(checkPoints func(polygon) error) (r rule, err error) {
 	if r.objects, err = choice.Parse(s.Objects); err != nil {
 		return r, fmt.Errorf("objects: %w", err)
 	}
+	r.unmatched = r.objects
 	if r.except, err = choice.Parse(s.Except); err != nil {
 		return r, fmt.Errorf("except: %w", err)
 	}

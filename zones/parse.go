@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -90,25 +91,38 @@ func decodeStrictly(text []byte, into any) error {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimSpace("the value "+wrong.Field), wrong.Value)
+		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimSpace("the value "+strings.TrimPrefix(wrong.Field, "plain.")), wrong.Value)
 	}
 	return err
 }
 
 // UnmarshalJSON refuses an unknown field, and a point that is not two numbers, which Go would cut or fill with zeros.
+// A whole number may be written as 50.0.
 func (s *Shape) UnmarshalJSON(text []byte) error {
 	type plain Shape
-	var lengths struct{ Points [][]*float64 }
-	if err := decodeStrictly(text, (*plain)(s)); err != nil {
+	given := struct {
+		*plain
+		Points [][]*float64 `json:"points"`
+		Loiter *float64     `json:"loiter_ms"`
+		Hold   *float64     `json:"hold_ms"`
+	}{plain: (*plain)(s)}
+	if err := decodeStrictly(text, &given); err != nil {
 		return fmt.Errorf("%.80q: %w", s.Name, err)
 	}
-	if err := json.Unmarshal(text, &lengths); err != nil {
-		return err
-	}
-	for i, p := range lengths.Points {
+	s.Points, s.Loiter, s.Hold = nil, wholeMillis(given.Loiter), wholeMillis(given.Hold)
+	for i, p := range given.Points {
 		if len(p) != 2 || p[0] == nil || p[1] == nil {
 			return fmt.Errorf("%.80q: point %d is not [x, y]", s.Name, i+1)
 		}
+		s.Points = append(s.Points, point{*p[0], *p[1]})
 	}
 	return nil
+}
+
+// wholeMillis rounds away from 0, which has a meaning of its own.
+func wholeMillis(v *float64) *int {
+	if v == nil {
+		return nil
+	}
+	return new(int(math.Copysign(min(math.Ceil(math.Abs(*v)), 1<<53), *v)))
 }

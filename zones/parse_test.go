@@ -37,17 +37,17 @@ func TestBadShapesAreRefusedWithTheCause(t *testing.T) {
 		`the name is over the limit of 128 bytes`:        {Lines: strings.Repeat("a", 129) + ":0,0,1,1"},
 		`line "a\x1b": the name has a control character`: {Lines: "a\x1b:0,0,1,1"},
 		`65 zones and lines are over the limit of 64`:    {Lines: strings.Repeat(door+" ", 65)},
-		`no such file`:                           {File: "absent.json"},
-		`is over the limit of 1048576 bytes`:     inFile(t, strings.Repeat(" ", 2<<20)),
-		`zones.json, line 2: invalid character`:  inFile(t, "{}\n{}"),
-		`unknown field "zone"`:                   inFile(t, `{"zone":[]}`),
-		`line "": it has no name`:                inFile(t, `{"lines":[{"points":[[0,0],[1,1]]}]}`),
-		`"a": point 2 is not [x, y]`:             inFile(t, `{"lines":[{"name":"a","points":[[0,0],[1]]}]}`),
-		`unknown field "loiter"`:                 line(`,"loiter":5`),
-		`objects cannot be a JSON array`:         line(`,"objects":["dog"]`),
-		`objects: "id:x": an id is`:              line(`,"objects":"id:x"`),
-		`anchor is "feet", not ground or mask`:   line(`,"anchor":"feet"`),
-		`line "a": hold_ms is -1, not from 0 to`: line(`,"hold_ms":-1`),
+		`no such file`:                             {File: "absent.json"},
+		`is over the limit of 1048576 bytes`:       inFile(t, strings.Repeat(" ", 2<<20)),
+		`zones.json, line 2: invalid character`:    inFile(t, "{}\n{}"),
+		`unknown field "zone"`:                     inFile(t, `{"zone":[]}`),
+		`line "": it has no name`:                  inFile(t, `{"lines":[{"points":[[0,0],[1,1]]}]}`),
+		`"a": point 2 is not [x, y]`:               inFile(t, `{"lines":[{"name":"a","points":[[0,0],[1]]}]}`),
+		`unknown field "loiter"`:                   line(`,"loiter":5`),
+		`the value objects cannot be a JSON array`: line(`,"objects":["dog"]`),
+		`objects: "id:x": an id is`:                line(`,"objects":"id:x"`),
+		`anchor is "feet", not ground or mask`:     line(`,"anchor":"feet"`),
+		`line "a": hold_ms is -1, not from 0 to`:   line(`,"hold_ms":-1`),
 	} {
 		if _, err := source.Layout(); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("the error is %v, want %s", err, want)
@@ -56,7 +56,7 @@ func TestBadShapesAreRefusedWithTheCause(t *testing.T) {
 }
 
 func TestAFileIsReadHoweverItWasSaved(t *testing.T) {
-	const text = "{\r\n\"zones\":[{\"name\":\"犬 yard\",\"points\":[[0,0],[1,0],[1,1],[1,1],[0,0]],\"loiter_ms\":0}]\r\n}\r\n"
+	const text = "{\r\n\"zones\":[{\"name\":\"犬 yard\",\"points\":[[0,0],[1,0],[1,1],[1,1],[0,0]],\"loiter_ms\":0.0}]\r\n}\r\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	if err != nil {
 		t.Fatal(err)

@@ -46,8 +46,10 @@ in,5,200000000,,door,,,,1,0
 	if bytes.Equal(drawn, read(t, "tracks/in.overlay.mp4")) {
 		t.Error("the overlay has no zones")
 	}
+	events := string(read(t, "tracks/in.events.csv"))
 	d.track(0, "1 already done", args...)
 	d.track(1, `"far" lies outside the picture`, "in.mp4", "--lines=far:900,0,900,90")
+	d.track(0, `"door" counts "Ann", which no object has matched`, "in.mp4", "--lines=door:65,90,65,0", "--zones-objects=Ann,id:1")
 	d.track(2, `line "a": a line has 2 different points`, "in.mp4", "--lines=a:9,9")
 	d.track(0, "1 done", "in.mp4")
 	expectText(t, "tracks/in.jsonl", string(plain))
@@ -56,5 +58,5 @@ in,5,200000000,,door,,,,1,0
 	if run(t.Context(), append([]string{"export", "tracks/in.jsonl"}, args[2:]...), console{&out, &out}) != 0 {
 		t.Fatal(&out)
 	}
-	expectText(t, "exports/in.events.csv", string(read(t, "tracks/in.events.csv")))
+	expectText(t, "exports/in.events.csv", events)
 }

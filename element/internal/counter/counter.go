@@ -39,7 +39,7 @@ type counter struct {
 // A stream is what a counter knows of its video.
 type stream struct {
 	segment  gstc.Segment
-	chooser  chooser.Chooser
+	patience int // frames with objects, before which a class that none has is not reported
 	begun    bool
 	camera   string
 	reported time.Time // when the counts last were
@@ -85,7 +85,7 @@ func (c *counter) SetProperty(object *glib.Object, id uint, value *glib.Value) {
 func (c *counter) ChangeState(self *gst.Element, change gst.StateChange) gst.StateChangeReturn {
 	defer c.Element.Recover()
 	if change == gst.StateChangeReadyToPaused {
-		c.stream = stream{}
+		c.stream = stream{patience: chooser.UnmatchedPatience}
 		if err := c.load(); err != nil {
 			c.Element.Error(gstc.CauseSettings, err.Error())
 			return gst.StateChangeFailure
@@ -131,7 +131,6 @@ func (c *counter) loadInto(rules *zones.Counter) error {
 }
 
 func (c *counter) event(event gstc.Event) bool {
-	c.stream.chooser.Follow(c.Element, event)
 	switch event.Type() {
 	case gstc.EventSegment:
 		c.stream.segment = event.Segment()
@@ -139,11 +138,21 @@ func (c *counter) event(event gstc.Event) bool {
 	case gstc.EventFlushStop, gstc.EventStreamStart:
 		c.use((*zones.Counter).Break)
 	case gstc.EventEOS:
+		if c.stream.patience > 0 {
+			c.warnIfUnmatched()
+		}
 		var events []command.Event
 		counts := c.use(func(rules *zones.Counter) { events = rules.End() })
 		c.announcer.end(append(events, c.report(counts)))
 	}
 	return c.Sink.ForwardEvent(event)
+}
+
+func (c *counter) warnIfUnmatched() {
+	var err error
+	if c.use(func(rules *zones.Counter) { err = rules.Unmatched() }); err != nil {
+		c.Element.Warn(gstc.CauseSettings, err.Error())
+	}
 }
 
 func (c *counter) report(counts mask.Counts) command.Event {
@@ -175,8 +184,12 @@ func (c *counter) chain(buffer gstc.Buffer) gstc.Flow {
 	if misfit != nil && changed { // a rig that is running is not stopped for it
 		c.Element.Warn(gstc.CauseSettings, misfit.Error())
 	}
+	if len(result.Objects) > 0 && c.stream.patience > 0 {
+		if c.stream.patience--; c.stream.patience == 0 {
+			c.warnIfUnmatched()
+		}
+	}
 	s := c.Settings()
-	_, _ = c.stream.chooser.Choose(c.Element, result, s.choice) // to warn of a misspelt class; load reports faults
 	c.stream.begun, c.stream.camera = true, result.Camera
 	if now := time.Now(); s.statsInterval > 0 && now.Sub(c.stream.reported) >= base.Millis(s.statsInterval) {
 		c.stream.reported, events = now, append(events, c.report(counts))

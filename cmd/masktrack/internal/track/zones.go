@@ -64,6 +64,9 @@ func (j *job) endCounting() {
 	if j.counter == nil { // there was no frame
 		return
 	}
+	if err := j.counter.Unmatched(); err != nil && slices.Contains(j.writing, export.Counts) {
+		j.notes = append(j.notes, err.Error())
+	}
 	end := &j.clip.Ending
 	end.Ended, end.Events = true, j.counter.End()
 	end.Counts = j.counter.Counts()
