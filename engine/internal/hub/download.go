@@ -47,7 +47,7 @@ func (d *download) run(ctx context.Context) error {
 			return unwritable(err)
 		}
 		if status, ok := errors.AsType[statusError](err); ok && status.refusesLogin() && d.from.token != "" {
-			d.notify("Hugging Face refuses HF_TOKEN, so the download goes on without it") // every published model is public
+			d.notify(d.from.String() + " refuses HF_TOKEN, so the download goes on without it") // every published model is public
 			d.from.token = ""
 			continue
 		}

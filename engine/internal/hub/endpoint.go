@@ -12,8 +12,7 @@ import (
 	"strings"
 )
 
-// huggingFace is the hub itself, and the only place that HF_TOKEN goes to. Whoever runs a mirror is not owed the key to
-// the user's account, and one that wants a login gets it from HF_ENDPOINT.
+// huggingFace is the hub, unless HF_ENDPOINT names another.
 const huggingFace = "https://huggingface.co"
 
 // offline reports whether the environment forbids the network, and by which variable.
@@ -26,10 +25,10 @@ func offline() (variable string, set bool) {
 	return "", false
 }
 
-// An endpoint is the hub or a mirror of it. Its address may hold credentials, so messages show only its String.
+// An endpoint is the hub that files are asked of. Its address may hold credentials, so messages show only its String.
 type endpoint struct {
 	base  *url.URL
-	token string // empty for a mirror
+	token string // empty if the address has a login of its own
 }
 
 func endpointFromEnvironment() (endpoint, error) {
@@ -40,7 +39,7 @@ func endpointFromEnvironment() (endpoint, error) {
 		return endpoint{}, errors.New("HF_ENDPOINT is not an address like https://mirror.example (percent-encode any password in it)")
 	}
 	e := endpoint{base: base}
-	if isHuggingFace(base) {
+	if base.User == nil {
 		e.token = strings.Trim(os.Getenv("HF_TOKEN"), "\ufeff \t\r\n") // as it comes out of a file
 	}
 	if strings.ContainsFunc(e.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
@@ -49,14 +48,16 @@ func endpointFromEnvironment() (endpoint, error) {
 	return e, nil
 }
 
-func isHuggingFace(u *url.URL) bool {
-	return strings.EqualFold(u.Scheme+"://"+strings.TrimSuffix(u.Host, ":443"), huggingFace)
+// origin is an address's scheme, host and port, in one spelling.
+func origin(u *url.URL) string {
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.ToLower(strings.TrimSuffix(u.Host, usualPort))
 }
 
 // RoundTrip adds the token to each request for the hub itself. Left to itself, an http.Client would pass it on through
 // redirects to subdomains, to other ports and to plain HTTP.
 func (e endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
-	if e.token != "" && isHuggingFace(request.URL) {
+	if e.token != "" && origin(request.URL) == origin(e.base) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+e.token)
 	}
@@ -67,12 +68,12 @@ func (e endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 func (e endpoint) remedy(failure error) string {
 	status, _ := errors.AsType[statusError](failure)
 	switch {
-	case status.code == http.StatusTooManyRequests && isHuggingFace(e.base) && e.token == "":
+	case status.code == http.StatusTooManyRequests && e.base.User == nil && e.token == "":
 		return "try again later, or set HF_TOKEN for a higher limit"
 	case status.code == http.StatusTooManyRequests:
 		return "try again later"
-	case status.refusesLogin() && !isHuggingFace(e.base):
-		return "give the mirror's login as user:password@ in HF_ENDPOINT, since it is not sent HF_TOKEN"
+	case status.refusesLogin() && origin(e.base) != huggingFace:
+		return "give that hub's token in HF_TOKEN, or its login as user:password@ in HF_ENDPOINT"
 	}
 	return "check the network and HF_ENDPOINT"
 }

@@ -1,7 +1,7 @@
 // Package hub turns a model's name, or a folder, into files on disk.
 //
 // A published model is downloaded from Hugging Face once, at a pinned revision, and is checked against its SHA-256
-// every time it is used. HF_ENDPOINT and HF_HUB_OFFLINE mean what they mean to huggingface_hub.
+// every time it is used. HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE mean what they mean to huggingface_hub.
 package hub
 
 import (

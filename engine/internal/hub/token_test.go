@@ -45,8 +45,13 @@ func TestTheTokenGoesOnlyToTheHubItself(t *testing.T) {
 		{"", "https://huggingface.co.example", "true false"},
 		{"", "https://huggingface.co:8443", "true false"},
 		{"", "http://huggingface.co", "true false"},
-		{"https://mirror.example", "", "false false"},
-		{"http://huggingface.co", "", "false false"},
+		{"https://hub.example", "", "true true"},
+		{"http://hub.example:80", "http://HUB.example", "true true"},
+		{"https://hub.example", "https://cdn.hub.example", "true false"},
+		{"https://hub.example", "https://hub.example:8443", "true false"},
+		{"https://hub.example", "http://hub.example", "true false"},
+		{"https://hub.example", "https://huggingface.co", "true false"},
+		{"https://alice:sesame@hub.example", "", "false false"},
 	} {
 		t.Run(c.endpoint+" to "+c.redirect, func(t *testing.T) {
 			sent := make(chan bool, 2)
