@@ -60,6 +60,7 @@ linters:
             - masktrack/internal/container$
             - masktrack/internal/choice$
             - masktrack/internal/driver$
+            - masktrack/internal/gstcuda$
             - masktrack/internal/gstframe$
             - masktrack/internal/levels$
             - masktrack/internal/outline$

@@ -130,13 +130,7 @@ func hookFrame(t *testing.T, n int) gsttest.Buffer {
 // library in that one's gst-launch.
 func TestTheMetasOnANewerGStreamer(t *testing.T) {
 	root := enginetest.Root(t)
-	prefix := filepath.Join(root, ".deps", "gstreamer-1.28")
-	if _, err := os.Stat(filepath.Join(prefix, "lib", "libgstanalytics-1.0.so.0")); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatalf("CI needs GStreamer 1.28: %v", err)
-		}
-		t.Skipf("SKIPPED for want of %s, which scripts/test installs with micromamba", prefix)
-	}
+	prefix := newerGStreamer(t)
 	run := func(variable, program string, args ...string) string {
 		t.Helper()
 		command := exec.CommandContext(t.Context(), program, args...)
@@ -160,4 +154,16 @@ func TestMetaFindsAnalyticsWhereItIs(t *testing.T) {
 	if withAnalytics() && !gstc.HasAnalytics() {
 		t.Error("GstAnalytics was not found")
 	}
+}
+
+// newerGStreamer is the folder that GStreamer 1.28 is installed under.
+func newerGStreamer(t *testing.T) string {
+	prefix := filepath.Join(enginetest.Root(t), ".deps", "gstreamer-1.28")
+	if _, err := os.Stat(filepath.Join(prefix, "lib", "libgstanalytics-1.0.so.0")); err != nil {
+		if os.Getenv("CI") == "true" {
+			t.Fatalf("CI needs GStreamer 1.28: %v", err)
+		}
+		t.Skipf("SKIPPED for want of %s, which scripts/test installs with micromamba", prefix)
+	}
+	return prefix
 }

@@ -7,7 +7,6 @@ import (
 
 	"masktrack/engine/internal/cuda"
 	"masktrack/engine/internal/frames"
-	"masktrack/engine/internal/ort"
 	"masktrack/internal/scale"
 )
 
@@ -90,9 +89,6 @@ func OpenFramePool(device string, size int) (*FramePool, error) {
 }
 
 func gpuForFrames(index int) (*cuda.GPU, error) {
-	if _, err := ort.Load(); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoGPU, err)
-	}
 	g, err := findGPU(index)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoGPU, err)

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"masktrack/engine/internal/cuda"
 	"masktrack/engine/internal/device"
@@ -16,10 +19,44 @@ type foundGPU struct {
 	provider ort.Provider
 }
 
+// probes has what FindGPU has found, by probe.
+var probes sync.Map
+
+type probe struct {
+	library string
+	index   int
+}
+
+// FindGPU gives the index of the GPU on which Open would try a Config's Device, or else ErrNoGPU. It loads no model and
+// reserves nothing, and only the first call for a GPU takes time.
+func FindGPU(device string) (int, error) {
+	index, wanted := Config{Device: cmp.Or(device, auto)}.gpu()
+	if !wanted {
+		return 0, fmt.Errorf("%w: device=%s was asked for", ErrNoGPU, device)
+	}
+	try, _ := probes.LoadOrStore(probe{driverLibrary(), index}, sync.OnceValue(func() error {
+		result := make(chan error)
+		go func() {
+			runtime.LockOSThread() // for good: the GPU's context becomes current on it
+			gpu, err := gpuForFrames(index)
+			if err == nil {
+				ort.BetweenCaptures(gpu.Close)
+			}
+			result <- err
+		}()
+		return <-result
+	}))
+	return index, try.(func() error)()
+}
+
 // findGPU opens a GPU, if both the driver and the runtime can use it.
 func findGPU(index int) (foundGPU, error) {
 	gpu, err := cuda.Open(driverLibrary(), index)
 	if err != nil {
+		return foundGPU{}, err
+	}
+	if _, err := ort.Load(); err != nil { // only now, so that a machine with no GPU is spared it
+		gpu.Close()
 		return foundGPU{}, err
 	}
 	if standIn := hook.GPU.Load(); standIn != nil {

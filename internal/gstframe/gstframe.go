@@ -23,8 +23,18 @@ var Formats = []string{
 }
 
 // Caps is raw video of any size in any of the Formats.
-var Caps = "video/x-raw, format={ " + strings.Join(Formats, ", ") + " }, " +
-	"width=(int)[ 1, max ], height=(int)[ 1, max ], framerate=(fraction)[ 0, max ]"
+var Caps = "video/x-raw, format={ " + strings.Join(Formats, ", ") + " }, " + AnyGeometry
+
+// AnyGeometry is the fields of caps that allow any size and rate.
+const AnyGeometry = "width=(int)[ 1, max ], height=(int)[ 1, max ], framerate=(fraction)[ 0, max ]"
+
+// Colours returns a GstVideoInfo's matrix, and whether its levels take the full range. With no matrix the weights are 0,
+// which means BT.601.
+func Colours(videoInfo unsafe.Pointer) (kr, kb float64, fullRange bool) {
+	colorimetry := (*C.GstVideoInfo)(videoInfo).colorimetry
+	C.gst_video_color_matrix_get_Kr_Kb(colorimetry.matrix, (*C.gdouble)(&kr), (*C.gdouble)(&kb))
+	return kr, kb, colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255
+}
 
 // Cosited reports, for each axis of a GstVideoInfo, whether a subsampled chroma sample lies on the first of its pixels
 // and not midway.
@@ -37,13 +47,11 @@ func Cosited(videoInfo unsafe.Pointer) (x, y bool) {
 func Picture(videoFrame unsafe.Pointer) overlay.Picture {
 	frame := (*C.GstVideoFrame)(videoFrame)
 	info, layout := &frame.info, frame.info.finfo
-	var kr, kb C.gdouble // left at 0, which means BT.601, when the caps give no matrix
-	C.gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &kr, &kb)
 	pic := overlay.Picture{
 		Width: int(info.width), Height: int(info.height), Depth: int(layout.depth[0]), LowBits: layout.shift[0] == 0,
-		YUV: layout.flags&C.GST_VIDEO_FORMAT_FLAG_RGB == 0, Kr: float64(kr), Kb: float64(kb),
-		FullRange: info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,
+		YUV: layout.flags&C.GST_VIDEO_FORMAT_FLAG_RGB == 0,
 	}
+	pic.Kr, pic.Kb, pic.FullRange = Colours(unsafe.Pointer(info))
 	for i := range min(layout.n_components, 3) { // the fourth is alpha
 		plane := layout.plane[i]
 		c := overlay.Component{

@@ -87,7 +87,7 @@ func (*combiner) New() glib.GoObjectSubclass {
 func (*combiner) ClassInit(class *glib.ObjectClass) {
 	gst.ToElementClass(class).SetMetadata("Mask combiner", "Filter/Video/Metadata",
 		"Attaches result lines to the frames that they were made from", base.Author)
-	base.AddFilterTemplates(class, gstc.VideoCaps, gstc.VideoCaps)
+	base.AddFilterTemplates(class, gstc.VideoOrCUDACaps, gstc.VideoOrCUDACaps)
 	gstc.AddTemplates(class,
 		gstc.Template{Name: "lines", Direction: gst.PadDirectionSink, Presence: gst.PadPresenceAlways, Caps: caps.Text},
 		gstc.Template{Name: "commands", Direction: gst.PadDirectionSource, Presence: gst.PadPresenceAlways, Caps: caps.JSON},
@@ -164,6 +164,8 @@ func (c *combiner) query(query gstc.Query) bool {
 	ok := c.Sink.ForwardQuery(query)
 	if query.Type() == gstc.QueryAllocation {
 		query.ForbidCropMeta()
+	} else if query.OffersCUDA() && !gstc.SuitsCUDA(c.Sink, c.Src) {
+		query.AvoidCUDA()
 	}
 	return ok
 }

@@ -42,25 +42,29 @@ type Member struct {
 }
 
 // A Lease is one element's use of an engine for each of its devices.
-type Lease struct{ Members []*Member }
+type Lease struct {
+	Members []*Member
+	gpus    []gpu // one for each member
+	notes   []string
+}
 
 // Acquire starts loading the engines that a Config asks for, but for those that are there already. Its Device may be a
-// list, separated by commas. It fails only on what can be told at once.
-func Acquire(c engine.Config) (*Lease, error) {
-	var configs []engine.Config
-	list := c.Device
-	for device := range strings.SplitSeq(list, ",") {
-		if c.Device = strings.TrimSpace(device); c.Device == "" && list != "" {
-			return nil, fmt.Errorf("the device list %q has an empty entry", list)
-		}
-		if err := c.Check(); err != nil {
+// list, separated by commas. First it reserves frameMemory bytes for frames on each GPU, so that the engines leave room for
+// them. It fails only on what can be told at once.
+func Acquire(c engine.Config, frameMemory int) (*Lease, error) {
+	configs, err := split(c)
+	if err != nil {
+		return nil, err
+	}
+	l := new(Lease)
+	for _, c := range configs {
+		if err := l.addGPU(c.Device, frameMemory); err != nil {
+			l.closePools()
 			return nil, err
 		}
-		configs = append(configs, c)
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	l := new(Lease)
 	for _, c := range configs {
 		k := key{c.Model, c.Device, c.Precision, c.Search, c.Threads, c.InputSize, c.MaxObjects, c.NoDownload, c.Live, 0}
 		for slices.Contains(l.Members, members[k]) {
@@ -73,6 +77,21 @@ func Acquire(c engine.Config) (*Lease, error) {
 		l.Members = append(l.Members, members[k])
 	}
 	return l, nil
+}
+
+// split returns a Config for each device of a list.
+func split(c engine.Config) (configs []engine.Config, err error) {
+	list := c.Device
+	for device := range strings.SplitSeq(list, ",") {
+		if c.Device = strings.TrimSpace(device); c.Device == "" && list != "" {
+			return nil, fmt.Errorf("the device list %q has an empty entry", list)
+		}
+		if err := c.Check(); err != nil {
+			return nil, err
+		}
+		configs = append(configs, c)
+	}
+	return configs, nil
 }
 
 func launch(k key, c engine.Config) *Member {
@@ -112,6 +131,7 @@ func (m *Member) retire() {
 
 // Await waits for all the engines to load, and returns what the user should know of that.
 func (l *Lease) Await(ctx context.Context) (notes []string, err error) {
+	notes = slices.Clone(l.notes)
 	for _, m := range l.Members {
 		select {
 		case <-m.loaded:
@@ -141,38 +161,6 @@ func (l *Lease) Release() (wait func()) {
 		for _, m := range closing {
 			<-m.gone
 		}
+		l.closePools()
 	}
-}
-
-// A Camera is an engine's camera that counts towards its load until it is closed.
-type Camera struct {
-	*engine.Camera
-	Member int // an index into its Lease's
-	leave  func()
-}
-
-// NewCamera puts a camera on the engine that has the fewest, from all elements. Await must have succeeded.
-func (l *Lease) NewCamera(name string) *Camera {
-	mu.Lock()
-	defer mu.Unlock()
-	m := slices.MinFunc(l.Members, func(a, b *Member) int { return a.cameras - b.cameras })
-	m.cameras++
-	return &Camera{m.Engine.NewCamera(name), slices.Index(l.Members, m), sync.OnceFunc(func() {
-		mu.Lock()
-		defer mu.Unlock()
-		m.cameras--
-	})}
-}
-
-// Close is the engine's Camera.Close.
-func (c *Camera) Close() {
-	c.Camera.Close()
-	c.leave()
-}
-
-// Cameras counts the cameras on the engine.
-func (m *Member) Cameras() int {
-	mu.Lock()
-	defer mu.Unlock()
-	return m.cameras
 }

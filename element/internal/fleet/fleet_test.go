@@ -10,7 +10,7 @@ import (
 
 func acquire(t *testing.T, c engine.Config) (l *Lease, release func()) {
 	t.Helper()
-	l, err := Acquire(c)
+	l, err := Acquire(c, AutoFrameMemory)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func TestEnginesAreSharedWhenSettingsAgreeAndCloseWithTheirLastUser(t *testing.T
 	if first.Members[0] != second.Members[0] || first.Members[0] == other.Members[0] {
 		t.Error("engines are not shared by their settings")
 	}
-	camera := second.NewCamera("a")
+	camera := second.Seat().NewCamera("a")
 	track := func() error {
 		_, err := camera.Track(t.Context(), engine.Frame{Width: 1, Height: 1, Picture: engine.ImagePicture(nil)})
 		return err
@@ -53,16 +53,16 @@ func TestCamerasGoToTheEngineWithFewest(t *testing.T) {
 	pair, releasePair := acquire(t, c)
 	defer releasePair()
 
-	single.NewCamera("elsewhere")
-	var cameras []*Camera
+	single.Seat()
+	var cameras []*Seat
 	var places []int
 	for i := range 6 {
 		if i == 4 {
-			cameras[0].Close()
-			cameras[0].Close()
-			cameras[2].Close()
+			cameras[0].Leave()
+			cameras[0].Leave()
+			cameras[2].Leave()
 		}
-		cameras = append(cameras, pair.NewCamera(fmt.Sprint(i)))
+		cameras = append(cameras, pair.Seat())
 		places = append(places, cameras[i].Member)
 	}
 	if want := "[1 0 1 0 1 1]"; fmt.Sprint(places) != want {

@@ -1,12 +1,10 @@
 /* A buffer has one relation meta, which all elements share. An owner's entries are those that are contained in a
  * classification whose one class is the owner's name. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <string.h>
 #include "analytics.h"
 #include "analytics_api.h"
 
-#define LIBRARY "libgstanalytics-1.0.so.0"
 #define DECLARE(result, name, symbol, parameters) result (*name) parameters;
 #define FIND(result, name, symbol, parameters) found &= (api.name = dlsym (library, #symbol)) != NULL;
 
@@ -15,27 +13,10 @@ static struct {
   ANALYTICS_1_26 (DECLARE)
 } api;
 
-/* The running GStreamer may not be the system's, so look first beside its video library. */
-static void *
-open_library (void)
-{
-  void *library = NULL;
-  Dl_info video;
-
-  if (dladdr (gst_video_format_get_info (GST_VIDEO_FORMAT_GRAY8), &video)) {
-    g_autofree gchar *folder = g_path_get_dirname (video.dli_fname);
-    g_autofree gchar *path = g_build_filename (folder, LIBRARY, NULL);
-
-    library = dlopen (path, RTLD_NOW);
-  }
-  return library ? library : dlopen (LIBRARY, RTLD_NOW);
-}
-
 /* Call it once. Nothing else here may be called unless it succeeds. */
 gboolean
-gstc_analytics_load (void)
+gstc_analytics_load (void *library)
 {
-  void *library = open_library ();
   gboolean found;
 
   if (!library)

@@ -9,10 +9,14 @@ import (
 	"image"
 	"sync"
 	"unsafe"
+
+	"masktrack/internal/gstframe"
 )
 
 // HasAnalytics reports whether the running GStreamer has GstAnalytics. Without it, buffers have no entries and get none.
-var HasAnalytics = sync.OnceValue(func() bool { return C.gstc_analytics_load() != 0 })
+var HasAnalytics = sync.OnceValue(func() bool {
+	return C.gstc_analytics_load(gstframe.OpenLibrary("libgstanalytics-1.0.so.0")) != 0
+})
 
 // An Analysis is what GstAnalytics says of one object.
 type Analysis struct {

@@ -15,7 +15,7 @@ typedef struct {
   guint8 region;                /* their value on the object */
 } GstcObject;
 
-gboolean gstc_analytics_load (void);
+gboolean gstc_analytics_load (void *library);
 gboolean gstc_analytics_segments (void);
 void gstc_analytics_add (GstBuffer *buffer, GQuark owner, const GstcObject *objects, gsize n);
 gboolean gstc_analytics_has (GstBuffer *buffer, GQuark owner);

@@ -6,6 +6,8 @@ import "C"
 import (
 	"errors"
 	"unsafe"
+
+	"masktrack/internal/gstcuda"
 )
 
 // A Buffer is a GstBuffer. The zero Buffer is none.
@@ -37,6 +39,7 @@ func (b Buffer) Detached() Buffer {
 		return b
 	}
 	b.Unref()
+	gstcuda.MendCopy(unsafe.Pointer(p))
 	return Buffer{p}
 }
 

@@ -59,6 +59,9 @@ func NewGap() Event { return Event{C.gst_event_new_gap(0, 0)} }
 // NewEOS returns an end-of-stream event.
 func NewEOS() Event { return Event{C.gst_event_new_eos()} }
 
+// NewReconfigure returns the event that has upstream negotiate again.
+func NewReconfigure() Event { return Event{C.gst_event_new_reconfigure()} }
+
 // Type returns the event's type.
 func (e Event) Type() EventType { return EventType(e.p._type) }
 

@@ -85,6 +85,9 @@ func (p Pad) ForwardQuery(q Query) bool { return C.gst_pad_query_default(p.p, ni
 // SeeksInBytes reports whether the stream that feeds this sink pad can seek in bytes, as a file can.
 func (p Pad) SeeksInBytes() bool { return C.gstc_pad_seeks_in_bytes(p.p) != 0 }
 
+// CapsEvent returns the latest that has passed the pad. There must have been one.
+func (p Pad) CapsEvent() Event { return Event{C.gst_pad_get_sticky_event(p.p, C.GST_EVENT_CAPS, 0)} }
+
 // CopyStickyEvents stores this pad's sticky events on src, which sends the new ones before its next buffer.
 func (p Pad) CopyStickyEvents(src Pad) { C.gstc_pad_copy_sticky_events(p.p, src.p) }
 

@@ -236,6 +236,9 @@ func (p Pad) Link(sink Pad) bool {
 	return C.gst_pad_link_full(p.p, sink.p, C.GST_PAD_LINK_CHECK_NOTHING) == C.GST_PAD_LINK_OK
 }
 
+// Unlink parts a source pad from the sink pad that it is linked to.
+func (p Pad) Unlink(sink Pad) { C.gst_pad_unlink(p.p, sink.p) }
+
 // Name returns the pad's name.
 func (p Pad) Name() string { return C.GoString(p.name()) }
 

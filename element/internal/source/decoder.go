@@ -15,7 +15,7 @@ import (
 
 // upright follows the decodebin, and is linked to it by hand. Its elements pass ordinary video untouched.
 const upright = " ! decodebin name=decode  videoconvert name=first ! videoflip name=turn video-direction=auto" +
-	" ! videoconvert ! capsfilter name=last"
+	" ! videoconvert name=second ! capsfilter name=last"
 
 var (
 	errNoVideo = errors.New("there is no video stream")
@@ -36,6 +36,7 @@ type decoder struct {
 	out       *outlet
 	consumer  consumer
 	developer developer
+	memory    memory
 	over      chan error  // the first reason to give it up
 	givenUp   atomic.Bool // there has been one
 
@@ -58,13 +59,17 @@ func newDecoder(origin string, out *outlet, c consumer, live bool) (*decoder, er
 	last.Pad("src").Link(d.inlet)
 	d.Child("first").Pad("sink").WatchEvents(func(e gstc.Event) gstc.Event {
 		if e.Type() == gstc.EventCaps {
-			e = e.Sane()
+			e = d.enter(e).Sane()
 			if wanted, changed := d.developer.choose(e); changed {
 				last.Set("caps", wanted)
 			}
+		} else if e.Type() == gstc.EventTag && e.Turns() {
+			d.needTurning()
 		}
 		return e
 	})
+	d.Child("first").Pad("sink").OfferCUDAOf(out.src)
+	d.Child("decode").DecodeOnGPUOf(out.src)
 	d.attend(d.Child("decode"))
 	return d, nil
 }
@@ -134,6 +139,7 @@ func (d *decoder) chain(frame gstc.Buffer) gstc.Flow {
 		d.giveUp(err)
 		return gstc.FlowError
 	}
+	d.correctMemory(frame)
 	switch flow := d.consumer.frame(frame); flow {
 	case gstc.FlowOK, gstc.FlowFlushing:
 		return flow
@@ -150,7 +156,7 @@ func (d *decoder) event(event gstc.Event) bool {
 	defer d.waiting.Add(-1)
 	switch event.Type() {
 	case gstc.EventCaps:
-		event = d.developer.announce(event)
+		event = d.label(d.developer.announce(event), d.memory.entering.Load() && !d.developer.active.Load())
 	case gstc.EventTag:
 		event = event.WithoutOrientation()
 	}
@@ -166,7 +172,7 @@ func (d *decoder) query(query gstc.Query) bool {
 	case kind == gstc.QueryAllocation && d.developer.active.Load():
 		query.AllowVideoMeta()
 	case kind == gstc.QueryCaps:
-		if d.developer.active.Load() || !d.out.src.PeerQuery(query) {
+		if d.developer.active.Load() || !d.out.src.PeerQuery(query) || d.memory.entering.Load() && query.OffersNothing() {
 			query.OfferAnyCaps()
 		}
 	default:

@@ -96,6 +96,7 @@ func (f *file) prepare(d *decoder) {
 	origin := d.Child("origin")
 	origin.Set("location", f.path)
 	if turn := turns[f.facts.Orientation]; turn != "" { // qtdemux knows only some, and tells after the first caps
+		d.needTurning()
 		d.Child("turn").Set("video-direction", turn)
 	}
 	if at := f.facts.DurationAt; f.facts.Duration > 0 {

@@ -84,7 +84,7 @@ func (*source) New() glib.GoObjectSubclass {
 func (*source) ClassInit(class *glib.ObjectClass) {
 	gst.ToElementClass(class).SetMetadata("Video source", "Source/Video",
 		"Gives upright decoded video from a file, or from a camera that it keeps connected", base.Author)
-	gstc.AddTemplates(class, gstc.Template{Name: "src", Direction: gst.PadDirectionSource, Presence: gst.PadPresenceAlways, Caps: gstc.VideoCaps})
+	gstc.AddTemplates(class, gstc.Template{Name: "src", Direction: gst.PadDirectionSource, Presence: gst.PadPresenceAlways, Caps: gstc.VideoOrCUDACaps})
 	gstc.InstallProperties(class, defaults.Properties())
 }
 

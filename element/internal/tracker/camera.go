@@ -161,7 +161,10 @@ func (c *camera) sinkQuery(query gstc.Query) bool {
 			return false
 		}
 	}
-	ok := c.sink.ForwardQuery(query)
+	if query.AsksForCUDAContext() {
+		return c.lendContext(query) // and not that of an encoder downstream, which masksrc would take for ours
+	}
+	ok := c.forwardQuery(c.sink, query)
 	if query.Type() != gstc.QueryAllocation {
 		return ok
 	}
@@ -177,8 +180,10 @@ func (c *camera) srcQuery(query gstc.Query) bool {
 		return true
 	case query.Asks(pointer.Query) && c.tracker.Settings().navigation:
 		return true
+	case query.AsksForCUDAContext() && c.lendContext(query):
+		return true
 	}
-	return c.src.ForwardQuery(query)
+	return c.forwardQuery(c.src, query)
 }
 
 func (c *camera) srcEvent(event gstc.Event) bool {

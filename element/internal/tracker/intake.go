@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"masktrack/element/internal/dispatch"
+	"masktrack/element/internal/fleet"
 	"masktrack/element/internal/gstc"
+	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/internal/driver"
+	"masktrack/internal/gstcuda"
 	"masktrack/internal/scale"
 	"masktrack/overlay"
 )
@@ -36,6 +39,7 @@ type intake struct {
 	mu     sync.Mutex
 	name   string
 	run    *run
+	seat   *fleet.Seat // nil until it is needed
 	closed bool
 }
 
@@ -49,11 +53,7 @@ func (in *intake) admit(it item) (*driver.Ticket, error) {
 	if in.run.finder == nil {
 		frame.Detections = detectionsOn(it.buffer)
 	}
-	err = it.format.Read(it.buffer, func(pic overlay.Picture) error {
-		frame.Picture = scale.Store(it.format.Source(pic))
-		return nil
-	})
-	if err != nil {
+	if frame.Picture, err = in.copyPicture(it); err != nil {
 		return nil, fmt.Errorf("camera %q, frame %d: %w", in.name, frame.Number, err)
 	}
 	in.next++
@@ -62,6 +62,25 @@ func (in *intake) admit(it item) (*driver.Ticket, error) {
 		in.tracker.announce(refusals)
 		return commands
 	}), nil
+}
+
+// copyPicture leaves a picture that is on a GPU there, if it can.
+func (in *intake) copyPicture(it item) (picture driver.Picture, err error) {
+	if pool := in.seat.Pool(); pool != nil && it.format.OnGPU(it.buffer) {
+		err = it.format.ReadOnGPU(it.buffer, func(f gstcuda.Frame) (err error) {
+			if picture, err = pool.Store(f.DeviceFrame); errors.Is(err, engine.ErrPoolFull) {
+				in.tracker.warnOfOverflow(in.run, pool)
+				picture, err = pool.Download(f.DeviceFrame)
+			}
+			return err
+		})
+		return picture, err
+	}
+	err = it.format.Read(it.buffer, func(pic overlay.Picture) error {
+		picture = scale.Store(it.format.Source(pic))
+		return nil
+	})
+	return picture, err
 }
 
 // describe says when a buffer is from.
@@ -114,8 +133,27 @@ func (in *intake) open() (*driver.Camera, error) {
 		return nil, err
 	}
 	in.run.sawFrame.Store(true)
+	in.sit(in.run)
 	in.driver.Store(driver.Start(in.name, in))
 	return in.driver.Load(), nil
+}
+
+// sit chooses the camera's engine, unless that is done. The caller holds mu.
+func (in *intake) sit(r *run) {
+	if in.seat == nil {
+		in.seat = r.lease.Seat()
+	}
+}
+
+// earlySeat is for what has to know the camera's GPU before its first frame. It is nil once the camera has stopped.
+func (in *intake) earlySeat(r *run) *fleet.Seat {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.closed {
+		return nil
+	}
+	in.sit(r)
+	return in.seat
 }
 
 // close gives the camera's object slots back to the engine. It does not wait.
@@ -126,6 +164,9 @@ func (in *intake) close() {
 	if d := in.driver.Load(); d != nil {
 		d.Close()
 	}
+	if in.seat != nil {
+		in.seat.Leave()
+	}
 }
 
 // Open implements driver.Host.
@@ -133,10 +174,9 @@ func (in *intake) Open(ctx context.Context) (driver.Model, error) {
 	if err := in.run.await(ctx); err != nil {
 		return nil, err
 	}
-	camera := in.run.lease.NewCamera(in.name)
-	in.engine.Store(int32(camera.Member + 1))
-	in.tracker.element.Log(gstc.LevelInfo, "camera %q is on engine %d", in.name, camera.Member)
-	return camera, nil
+	in.engine.Store(int32(in.seat.Member + 1))
+	in.tracker.element.Log(gstc.LevelInfo, "camera %q is on engine %d", in.name, in.seat.Member)
+	return in.seat.NewCamera(in.name), nil
 }
 
 // Announce implements driver.Host.

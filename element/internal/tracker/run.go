@@ -31,6 +31,7 @@ type run struct {
 	sawFrame   atomic.Bool
 	seeded     atomic.Bool // or warned that it is not
 	full       atomic.Bool // it has warned that follow finds no free slot
+	overflowed atomic.Bool // or that the GPU's pool of frames is full
 }
 
 // errNotLoaded stops a camera whose model could not be loaded. The cause has been posted.
@@ -42,7 +43,7 @@ func (t *tracker) start() bool {
 	r := &run{settings: t.Settings(), loaded: make(chan struct{}), err: errNotLoaded, cancel: func() {}}
 	err := cmp.Or(t.desk.Check(), t.checkFinding(r.settings))
 	if err == nil {
-		r.lease, err = fleet.Acquire(r.settings.engineConfig())
+		r.lease, err = fleet.Acquire(r.settings.engineConfig(), r.settings.frameMemory<<20)
 	}
 	if err != nil {
 		t.element.Error(gstc.CauseSettings, err.Error())
@@ -104,6 +105,7 @@ func (t *tracker) load(ctx context.Context, r *run) {
 		return
 	}
 	r.err = nil
+	t.leaveLostGPUs()
 	for _, m := range r.lease.Members {
 		t.element.Inform(describe(m.Engine.Ready()))
 		t.greet(r, m.Engine.Ready())

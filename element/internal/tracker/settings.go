@@ -5,6 +5,7 @@ import (
 
 	"masktrack/element/internal/base"
 	"masktrack/element/internal/dispatch"
+	"masktrack/element/internal/fleet"
 	"masktrack/element/internal/gstc"
 	"masktrack/element/internal/meta"
 	"masktrack/engine"
@@ -25,14 +26,14 @@ type trackSettings struct {
 	standard                       meta.Standard
 
 	latency, maxAge, dropAfter, history, stallTimeout, statsInterval int // milliseconds
-	historySize                                                      int // MiB
+	historySize, frameMemory                                         int // MiB
 }
 
 var defaultTrackSettings = trackSettings{
 	model: engine.DefaultModel, allowDownload: true, overlap: true, navigation: true,
 	device: "auto", precision: "auto", search: "auto", mode: "auto", standard: meta.All,
 	maxObjects: engine.DefaultMaxObjects,
-	latency:    200, maxAge: 3000, history: 2000, historySize: 128, stallTimeout: 2000, statsInterval: 5000,
+	latency:    200, maxAge: 3000, history: 2000, historySize: 128, frameMemory: fleet.AutoFrameMemory, stallTimeout: 2000, statsInterval: 5000,
 	findSettings: defaultFindSettings,
 }
 
@@ -67,6 +68,8 @@ func (s *trackSettings) Properties() []gstc.Property {
 			Blurb: "Drop an object that has been hidden for so long, in ms (0 = never)"},
 		{Name: "history", Value: &s.history, Max: 600_000, Live: true, Blurb: "How far back a command's frame may be, in ms"},
 		{Name: "history-size", Value: &s.historySize, Max: 1 << 16, Live: true, Blurb: "The most that a camera's history holds, in MiB"},
+		{Name: "frame-memory", Value: &s.frameMemory, Min: fleet.AutoFrameMemory, Max: 1 << 20,
+			Blurb: "What is reserved on each GPU for all cameras' histories, in MiB (-1 = automatic, 0 = frames come in system memory)"},
 		{Name: "stall-timeout", Value: &s.stallTimeout, Max: base.Day, Live: true,
 			Blurb: "How long a live camera passes no frame before it counts as stalled, in ms (0 = never)"},
 		{Name: "stats-interval", Value: &s.statsInterval, Max: base.Day, Live: true, Blurb: "The time between stats events, in ms (0 = none)"},

@@ -68,9 +68,9 @@ func (*tracker) ClassInit(class *glib.ObjectClass) {
 		"Follows the outlines of chosen objects on any number of cameras", base.Author)
 	gstc.AddTemplates(class,
 		gstc.Template{Name: sinkTemplate, Direction: gst.PadDirectionSink, Presence: gst.PadPresenceRequest,
-			Caps: gstc.VideoCaps, Type: sinkPadType},
+			Caps: gstc.VideoOrCUDACaps, Type: sinkPadType},
 		gstc.Template{Name: srcTemplate, Direction: gst.PadDirectionSource, Presence: gst.PadPresenceRequest,
-			Caps: gstc.VideoCaps},
+			Caps: gstc.VideoOrCUDACaps},
 		gstc.Template{Name: controlName, Direction: gst.PadDirectionSink, Presence: gst.PadPresenceRequest,
 			Caps: caps.Text},
 		gstc.Template{Name: eventsName, Direction: gst.PadDirectionSource, Presence: gst.PadPresenceRequest,
@@ -107,6 +107,8 @@ func (t *tracker) ChangeState(self *gst.Element, change gst.StateChange) gst.Sta
 	}
 	result := self.ParentChangeState(change)
 	switch change {
+	case gst.StateChangeNullToReady:
+		t.shareContext()
 	case gst.StateChangeReadyToPaused:
 		if result == gst.StateChangeFailure {
 			t.stop()

@@ -9,27 +9,36 @@ import (
 	"time"
 	"unsafe"
 
+	"masktrack/engine"
 	"masktrack/engine/mask"
+	"masktrack/internal/gstcuda"
 	"masktrack/internal/gstframe"
 	"masktrack/internal/scale"
 )
 
 // A Frame is a picture in GStreamer's memory. Its pixels are valid until Close, and may be written only on a Copy.
+//
+// A Tracker's frame may be on a GPU. It then has no Components, and its pixels are to be had from Copy or Shrink.
 type Frame struct {
 	scale.Source
 	PTS time.Duration // stream time, or mask.NoPTS
 
 	buffer *C.GstBuffer
 	caps   *C.GstCaps
-	mapped *C.GstVideoFrame
+	mapped *C.GstVideoFrame // on a GPU, only its info is set
+	onGPU  bool
 }
 
 // newFrame takes over a reference to the buffer, and one to the caps.
 func newFrame(buffer *C.GstBuffer, caps *C.GstCaps, flags C.GstMapFlags, pts time.Duration) (*Frame, error) {
 	f := &Frame{PTS: pts, buffer: buffer, caps: caps, mapped: new(C.GstVideoFrame)}
 	var info C.GstVideoInfo
-	if C.gst_video_info_from_caps(&info, caps) == 0 ||
-		C.gst_video_frame_map(f.mapped, &info, buffer, flags|C.GST_VIDEO_FRAME_MAP_FLAG_NO_REF) == 0 {
+	known := C.gst_video_info_from_caps(&info, caps) != 0
+	if known && gstcuda.Holds(unsafe.Pointer(buffer), unsafe.Pointer(&info)) && C.media_is_cuda(caps) != 0 {
+		f.mapped.info, f.onGPU, f.Width, f.Height = info, true, int(info.width), int(info.height)
+		return f, nil
+	}
+	if !known || C.gst_video_frame_map(f.mapped, &info, buffer, flags|C.GST_VIDEO_FRAME_MAP_FLAG_NO_REF) == 0 {
 		C.gst_buffer_unref(buffer)
 		C.gst_caps_unref(caps)
 		return nil, errors.New("a frame cannot be read: it is smaller than its format says, or not in system memory")
@@ -68,6 +77,9 @@ func (f *Frame) PixelAspect() float64 {
 
 // Copy returns a frame that may be drawn on, and that keeps no decoder waiting for its memory.
 func (f *Frame) Copy() (*Frame, error) {
+	if f.onGPU {
+		return f.download()
+	}
 	return newFrame(C.gst_buffer_copy_deep(f.buffer), C.gst_caps_ref(f.caps), C.GST_MAP_READ|C.GST_MAP_WRITE, f.PTS)
 }
 
@@ -80,7 +92,14 @@ func (f *Frame) Share() (*Frame, error) {
 func (f *Frame) Buffer() unsafe.Pointer { return unsafe.Pointer(f.buffer) }
 
 // Image returns the picture stretched to a size.
-func (f *Frame) Image(size image.Point) (*image.RGBA, error) {
+func (f *Frame) Image(size image.Point) (*image.RGBA, error) { return imageOf(f, size) }
+
+type picture interface {
+	engine.Picture
+	Size() image.Point
+}
+
+func imageOf(f picture, size image.Point) (*image.RGBA, error) {
 	rgb := make([]byte, 3*size.X*size.Y)
 	if err := f.Scale(rgb, size.X, size.Y, image.Rectangle{Max: f.Size()}); err != nil {
 		return nil, err
@@ -95,7 +114,9 @@ func (f *Frame) Image(size image.Point) (*image.RGBA, error) {
 
 // Close frees the frame.
 func (f *Frame) Close() {
-	C.gst_video_frame_unmap(f.mapped)
+	if !f.onGPU {
+		C.gst_video_frame_unmap(f.mapped)
+	}
 	C.gst_buffer_unref(f.buffer)
 	C.gst_caps_unref(f.caps)
 	*f = Frame{}

@@ -54,3 +54,9 @@ media_strip (GstBuffer *buffer)
 {
   gst_buffer_foreach_meta (buffer, media_keep_layout, NULL);
 }
+
+static inline gboolean
+media_is_cuda (const GstCaps *caps)
+{
+  return gst_caps_features_contains (gst_caps_get_features (caps, 0), "memory:CUDAMemory");
+}

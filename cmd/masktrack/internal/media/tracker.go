@@ -15,9 +15,10 @@ import (
 	"masktrack/engine/command"
 )
 
-// A reader that falls behind loses the oldest frames, and never holds up the camera.
+// A reader that falls behind loses the oldest frames, and never holds up the camera. Frames that are on a GPU stay there.
 const tracking = "masksrc name=io ! masktrack name=tracker mode=realtime navigation=false standard-meta=none" +
-	" ! appsink name=app sync=false async=false enable-last-sample=false max-buffers=8 drop=true"
+	" ! appsink name=app sync=false async=false enable-last-sample=false max-buffers=8 drop=true" +
+	` caps="video/x-raw; video/x-raw(memory:CUDAMemory)"`
 
 // A Tracker is one camera's pipeline through the masktrack element. It is for one goroutine at a time.
 type Tracker struct {

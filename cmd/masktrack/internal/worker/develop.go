@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"errors"
 	"image"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"masktrack/cmd/masktrack/internal/media"
 	"masktrack/cmd/masktrack/internal/restream"
+	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/overlay"
@@ -16,7 +18,7 @@ import (
 // people is what a camera follows while they are to be hidden.
 const people = "person"
 
-// A trackedFrame is a camera's frame and its result. Its pixels leave the worker only through develop.
+// A trackedFrame is a camera's frame and its result. Its pixels leave the worker only through develop and developFor.
 type trackedFrame struct {
 	frame     *media.Frame
 	result    mask.Frame
@@ -48,6 +50,17 @@ func (s trackedFrame) develop(view restream.View) (*media.Frame, error) {
 		painter.DrawCounts(frame.Picture, s.result.Counts)
 	}
 	return frame, nil
+}
+
+// developFor is develop, for a plain picture that will be shown at a size. A GPU shrinks it first, where that leaves less
+// to download. A private camera's comes down whole, since people are hidden at the size of their masks.
+func (s trackedFrame) developFor(size image.Point) (*media.Frame, error) {
+	if !s.private && s.frame.OnGPU() && 3*size.X <= 2*s.size().X { // RGB takes twice the bytes of NV12
+		if small, err := s.frame.Shrink(size); !errors.Is(err, engine.ErrPoolFull) {
+			return small, err
+		}
+	}
+	return s.develop(restream.Plain)
 }
 
 func (s trackedFrame) size() image.Point { return s.frame.Size() }

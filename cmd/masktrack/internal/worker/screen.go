@@ -154,7 +154,7 @@ func (p *still) encode(ctx context.Context, s trackedFrame, size image.Point) (e
 	if err != nil {
 		return err
 	}
-	frame, err := s.develop(restream.Plain)
+	frame, err := s.developFor(size)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,8 @@ enum { OK = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_CO
 
 static const size_t capacity = (size_t)16 << 30;
 static char contexts[2]; /* the primary ones */
-static __thread void *current, *pushed_over;
+static __thread void *current, *pushed_over[256]; /* GStreamer leaves one pushed for each codec that a GPU lacks */
+static __thread int pushed;
 static _Atomic size_t live; /* allocations, streams, events, graphs, modules and context references */
 static _Atomic size_t bytes_up, bytes_down, launches;
 
@@ -29,20 +30,28 @@ int cuGetErrorString(int code, const char **text) {
   return *text ? OK : INVALID_VALUE;
 }
 int cuDeviceGetCount(int *count) { *count = 2; return OK; }
-#define CHECK_DEVICE CHECK(device == 7 || device == 8)
-int cuDeviceGet(int *device, int index) { CHECK(index == 0 || index == 1); *device = 7 + index; return OK; }
+#ifndef FIRST_DEVICE
+#define FIRST_DEVICE 7 /* a handle need not be an index */
+#endif
+#define CHECK_DEVICE CHECK(device == FIRST_DEVICE || device == FIRST_DEVICE + 1)
+int cuDeviceGet(int *device, int index) { CHECK(index == 0 || index == 1); *device = FIRST_DEVICE + index; return OK; }
 int cuDeviceGetName(char *name, int size, int device) { CHECK_DEVICE; snprintf(name, size, "Fake, %zu live", live); return OK; }
 int cuDeviceGetAttribute(int *value, int which, int device) {
   CHECK_DEVICE;
-  CHECK(which == 18 || which == 75 || which == 76);
-  *value = which == 18 ? !!getenv("FAKE_INTEGRATED") : which == 75 ? 8 : 6;
+  CHECK(which == 14 || which == 18 || which == 75 || which == 76);
+  *value = which == 14 ? 512 : which == 18 ? !!getenv("FAKE_INTEGRATED") : which == 75 ? 8 : 6;
   return OK;
 }
-int cuDevicePrimaryCtxRetain(void **out, int device) { CHECK_DEVICE; live++; *out = &contexts[device - 7]; return OK; }
+int cuDevicePrimaryCtxRetain(void **out, int device) { CHECK_DEVICE; live++; *out = &contexts[device - FIRST_DEVICE]; return OK; }
 int cuDevicePrimaryCtxRelease_v2(int device) { CHECK_DEVICE; live--; return OK; }
 int cuCtxSetCurrent(void *to) { current = to; return OK; }
-int cuCtxPushCurrent_v2(void *to) { pushed_over = current, current = to; return OK; }
-int cuCtxPopCurrent_v2(void **was) { *was = current, current = pushed_over; return OK; }
+int cuCtxPushCurrent_v2(void *to) { CHECK(pushed < 256); pushed_over[pushed++] = current, current = to; return OK; }
+int cuCtxPopCurrent_v2(void **was) {
+  CHECK(pushed > 0);
+  if (was) *was = current;
+  current = pushed_over[--pushed];
+  return OK;
+}
 
 static void *made(size_t size) { return live++, calloc(1, size); }
 static int released(void *object) { IN_CONTEXT; live--; free(object); return OK; }
@@ -157,7 +166,7 @@ static stream *new_stream(void *context) {
 }
 int cuStreamCreate(stream **out, unsigned flags) { IN_CONTEXT; CHECK(flags <= 1 && stream_count < 1000); live++; *out = new_stream(current); return OK; }
 int cuStreamDestroy_v2(stream *s) { CHECK(!s->pending.first); live--; return OK; }
-int cuStreamSynchronize(stream *s) { return s->captured ? CAPTURING : await((point){s, s->queued}); }
+int cuStreamSynchronize(stream *s) { return !s ? OK : s->captured ? CAPTURING : await((point){s, s->queued}); }
 
 static int copy(void *to, const void *from, size_t size, int from_host, stream *s) {
   return enqueue(s, (work){.kind = COPY, .to = to, .from = from, .size = size, .from_host = from_host});
