@@ -69,7 +69,7 @@ func (o *serveOptions) run(ctx context.Context, c console) error {
 		c.printf("Streams are at %s/NAME\n", o.worker.RTSP)
 		group.Go(func() error { streams.Serve(ctx, w); return nil })
 	}
-	c.printf("Open %s/\n", server.URL())
+	c.printf("%s", whereToOpen(o.web, server.URL()))
 	group.Go(func() error { notifier.Run(ctx); return nil })
 	group.Go(func() error { return w.Run(ctx) })
 	group.Go(func() error { return server.Serve(ctx, worker.Front(s), w) })
