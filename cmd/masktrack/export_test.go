@@ -218,7 +218,8 @@ func TestExportReadsLinesAsTheyAreSaved(t *testing.T) {
 	expectText(t, "exports/old.mot.txt", "1,1,3,2,3,2,0.9800,-1,-1,-1\n")
 	for name, text := range map[string]string{
 		"windows": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n\r\n"), "wide": wide, "unended": strings.TrimSpace(plain),
-		"cut": plain + third[:200], "cutZeroed": plain + third[:30] + "\x00\x00\x00",
+		"repeated": string(linesText(square(0, 0), square(0, 0), square(1, 1), square(1, 1))), // as after videorate
+		"cut":      plain + third[:200], "cutZeroed": plain + third[:30] + "\x00\x00\x00",
 	} {
 		out := d.track(0, "1 done", cliptest.Write(t, name+".jsonl", []byte(text)), "--format=mot")
 		if expectText(t, "exports/"+name+".mot.txt", motOf(0, 1)); strings.Contains(out, "line 3, the last, breaks off") != strings.HasPrefix(name, "cut") {
@@ -230,7 +231,7 @@ func TestExportReadsLinesAsTheyAreSaved(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "no result lines", "frame,id\n": "line 1: it is not a result line", plain + third[:200] + "\n" + third: "line 3: it is not a result line",
 		plain + `{"op":"seed"}`: "line 3: .* no type", string(linesText(twice)): "id 1 .* twice", strings.Replace(plain, "tracked", "found", 1): `state is "found"`,
-		`{"type":"frame","state":"tracked","width":99999,"height":99999}`: "over the limit", strings.Repeat(third, 1025): "limit of 1024",
+		`{"type":"frame","state":"tracked","width":99999,"height":99999}`: "over the limit", strings.Repeat(plain, 1025): "limit of 1024",
 	} {
 		d.track(1, want, cliptest.Write(t, "bad.jsonl", []byte(text)), "--format=mot,png")
 	}
@@ -259,6 +260,26 @@ func TestExportReplacesOnlyWhatItMadeOfTheSameLines(t *testing.T) {
 	cliptest.Write(t, "mon/a.csv", []byte("mine"))
 	d.track(1, "a.csv is in the way", "mon/a.jsonl", "--format=csv", "--output=mon")
 	expectText(t, "mon/a.csv", "mine")
+}
+
+func TestAFolderThatWasWorkedInIsKeptWhenItIsMadeAgain(t *testing.T) {
+	d := exportDesk(t)
+	video := "--video=" + cliptest.Folder(t, "frames", 1)
+	again := func(on int, want string) {
+		t.Helper()
+		d.track(0, want, cliptest.Write(t, "a.jsonl", linesText(square(0, on))), "--format=yolo,png", video)
+	}
+	again(0, "1 done\n$")
+	d.track(0, "1 done\n$", "a.jsonl", "--format=mot", video) // which writes the record again
+	cliptest.Write(t, "exports/a.yolo/runs/best.pt", []byte("weights"))
+	again(1, "a.yolo had been changed, so what it held is kept as a.yolo.old\n")
+	cliptest.Write(t, "exports/a.yolo/labels/0.txt", []byte("corrected"))
+	again(2, "kept as a.yolo.old2\n")
+	again(3, "1 done\n$")
+	expectFiles(t, "exports", "a", "a.mot.txt", "a.yolo", "a.yolo.old", "a.yolo.old2")
+	expectFiles(t, "exports/a.yolo", "data.yaml", "images", "labels")
+	expectText(t, "exports/a.yolo.old/runs/best.pt", "weights")
+	expectText(t, "exports/a.yolo.old2/labels/0.txt", "corrected")
 }
 
 func TestExportKeepsTheOrderOfLongCVATTracks(t *testing.T) {

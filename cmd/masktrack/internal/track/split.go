@@ -1,6 +1,7 @@
 package track
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -24,6 +25,7 @@ type take struct {
 	camera string
 	run    int // counts from 1
 	last   int64
+	line   []byte   // the latest
 	file   *os.File // a copy of its lines, which is closed once split returns
 	sum    hash.Hash
 
@@ -55,7 +57,9 @@ func split(ctx context.Context, path, camera, folder string, classes *export.Cla
 		}
 		t, known := latest[f.Camera]
 		switch {
-		case known && t != nil && f.Number > t.last:
+		case t != nil && f.Number > t.last:
+		case t != nil && bytes.Equal(reader.Text, t.line): // videorate repeats a frame with its result
+			continue
 		case len(takes) == mostTakes || !known && len(latest) == mostTakes:
 			return nil, fmt.Errorf("it has more than the limit of %d cameras or runs: each camera's frames must count up", mostTakes)
 		case camera != "" && f.Camera != camera:
@@ -74,7 +78,7 @@ func split(ctx context.Context, path, camera, folder string, classes *export.Cla
 		for _, o := range f.Objects {
 			classes.Number(export.ClassOf(o))
 		}
-		t.last = f.Number
+		t.last, t.line = f.Number, append(t.line[:0], reader.Text...)
 		if _, err := fmt.Fprintf(io.MultiWriter(t.file, t.sum), "%s\n", reader.Text); err != nil {
 			return nil, err
 		}

@@ -34,6 +34,8 @@ type store struct {
 type record struct {
 	Input string            `json:"input"`
 	Files map[string]string `json:"files"` // the fingerprint of each; empty if it has to be made again
+
+	Folders map[string]string `json:"folders,omitempty"` // the folderSum of each that is one, as it was written
 }
 
 func openStore(folder string, exporting bool) (*store, error) {
@@ -115,8 +117,9 @@ func (s *store) linesWith(j *job, fingerprints ...string) string {
 
 // claim records that a job's outputs are about to be written, and vouches for none of them.
 func (s *store) claim(j *job) (record, error) {
-	r := record{s.identity(j), map[string]string{}}
+	r := record{s.identity(j), map[string]string{}, map[string]string{}}
 	maps.Copy(r.Files, s.records[j.name].Files)
+	maps.Copy(r.Folders, s.records[j.name].Folders)
 	for _, format := range j.formats {
 		file := j.file(format)
 		if _, ours := r.Files[file]; !ours && format != kept && exists(filepath.Join(s.folder, file)) {
@@ -148,13 +151,16 @@ func (s *store) publish(j *job) error {
 	for _, format := range j.formats {
 		file := j.file(format)
 		final := filepath.Join(s.folder, file)
-		if info, err := os.Lstat(final); err == nil && info.IsDir() { // a rename cannot replace a folder
-			if err := os.Rename(final, filepath.Join(j.scratch, ".old."+string(format))); err != nil {
+		if isFolder(final) { // which a rename cannot replace
+			if err := j.retire(final, r.Folders[file]); err != nil {
 				return err
 			}
 		}
 		if err := os.Rename(filepath.Join(j.scratch, filepath.Base(file)), final); err != nil {
 			return err
+		}
+		if isFolder(final) {
+			r.Folders[file] = folderSum(final)
 		}
 		if format != kept {
 			j.files = append(j.files, file)
