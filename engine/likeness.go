@@ -14,9 +14,10 @@ import (
 
 // A likeness is enough of an object's memory for another Camera to know it again. It holds the model's features, and no pixels.
 type likeness struct {
-	Model  uint32  // the digest of the weights, to which alone the traces mean anything
-	Usual  float32 // how sure the model has been of it
-	Traces []runner.Trace
+	Model   uint32  // the digest of the weights, to which alone the traces mean anything
+	Usual   float32 // how sure the model has been of it
+	Colours colours
+	Traces  []runner.Trace
 }
 
 // An object's likeness is given when it is prompted, soon again, when it is known how sure the model is of it, and then seldom.
@@ -44,6 +45,10 @@ func (c *Camera) learn(ctx context.Context, f Frame, objects []*object, r *Resul
 	})
 	for _, o := range due {
 		l, places := likeness{Model: c.engine.digest, Usual: o.wariness.Usual()}, o.found.Essentials()
+		var err error
+		if l.Colours, err = coloursOf(f.Picture, o.mask); err != nil {
+			return
+		}
 		if c.onModel(ctx, func(r *runner.Runner) (err error) { l.Traces, err = r.Export(places); return err }) != nil {
 			return
 		}
@@ -77,7 +82,7 @@ func (c *Camera) recollect(ctx context.Context, o *object, data []byte) (bool, e
 	if err != nil || misfit {
 		return false, err
 	}
-	o.found, o.wariness = found, search.Adrift(l.Usual)
+	o.found, o.wariness, o.colours = found, search.Adrift(l.Usual), l.Colours
 	return true, nil
 }
 

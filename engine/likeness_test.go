@@ -50,10 +50,23 @@ func TestALikenessRestoresWhatTheBankHeld(t *testing.T) {
 	}
 	to := start(t, Config{}, batched).NewCamera("a")
 	track(t, to.engine.NewCamera("other"), frame(t, 1, 0, seedSquare)) // so that the slot is another
-	f := restored(t, learned[0])
-	f.Picture = frame(t, 0, 1).Picture
-	track(t, from, frame(t, 0, 1))
-	track(t, to, f)
+	next := frame(t, 0, 1)
+	track(t, from, next)
+	var l likeness
+	must(t, json.Unmarshal(learned[0], &l))
+	restore := func(c colours) (found bool) {
+		l.Colours = c
+		data, err := json.Marshal(l)
+		must(t, err)
+		f := restored(t, data)
+		f.Picture = next.Picture
+		return track(t, to, f).Frame.Objects[0].Mask != nil
+	}
+	own, err := coloursOf(next.Picture, from.objects[0].mask) // the miniature's masks wander
+	must(t, err)
+	if restore(colours{}) || !restore(own) {
+		t.Fatal("it is not known by its colours")
+	}
 	want, got := from.objects[0].found.Logits, to.objects[0].found.Logits
 	var off, size float64
 	for i := range want {

@@ -15,13 +15,15 @@ import (
 
 // A rivalry is what an object knows of the things that the model takes for it.
 type rivalry struct {
-	seen     *moment
-	extent   image.Point  // its size on that moment or the one before, whichever is more
-	newcomer *mask.Mask   // found on this frame, and not yet questioned
-	mistaken []int        // the ids of the camera's other objects that have been taken for it
-	decoys   []*object    // on the look-alikes that nobody tracks. Changes need the Engine's lock
-	erased   []*mask.Mask // from the views of its next attempts
-	calm     int          // frames in view since the last newcomer
+	seen      *moment
+	extent    image.Point  // its size on that moment or the one before, whichever is more
+	newcomer  *mask.Mask   // found on this frame, and not yet questioned
+	mistaken  []int        // the ids of the camera's other objects that have been taken for it
+	decoys    []*object    // on the look-alikes that nobody tracks. Changes need the Engine's lock
+	erased    []*mask.Mask // from the views of its next attempts
+	strangers []*mask.Mask // that a restored object has turned down on this frame
+	colours   colours      // of a restored object
+	calm      int          // frames in view since the last newcomer
 }
 
 // calmEnough is after how many frames in view an object forgets its look-alikes.
@@ -57,7 +59,7 @@ func (c *Camera) lookAlikes(f Frame, o *object) (masks []*mask.Mask) {
 			masks = append(masks, m)
 		}
 	}
-	return masks
+	return append(masks, o.strangers...)
 }
 
 // question settles an object's newcomer, if it has one. Where that is something else, the object is sought without it.
@@ -99,8 +101,8 @@ func (c *Camera) expose(ctx context.Context, f Frame, o *object) (impostor bool,
 			return true, nil
 		}
 	}
-	if c.outbid(o) {
-		return true, nil
+	if o.adrift() {
+		return c.unlike(f, o)
 	}
 	// What is followed has the others of its kind tracked already. And a decoy's mask is not reported, so one that strayed
 	// on to the object would leave it unblurred.

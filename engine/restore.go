@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"image"
@@ -14,11 +15,12 @@ import (
 )
 
 // A restored object was tracked by another Camera, and time has passed. What now stands in its place need not be the
-// object, so it starts hidden. With a likeness it is sought as any hidden object is, but must be convincing. Without one,
+// object, so it starts hidden. With a likeness it is sought as any hidden object is, but must be convincing, and of its own
+// colours. Without one,
 // all that is known of it is its outline, and it is taken up only if the same outline is still there.
 
 const (
-	sameOutline  = 0.8 // as an IoU
+	sameOutline  = 0.7 // as an IoU
 	outlineLooks = 8   // a second apart, since something may be passing. More would in time match something else
 )
 
@@ -37,17 +39,17 @@ func (c *Camera) restore(o *object, data []byte, f Frame) {
 	o.away = &absence{likeness: data, outline: s.Mask, size: f.size()}
 	o.seed, o.origin, o.mask = nil, &seed{frame: -1}, nil
 	o.latest, o.lesson.prompt, o.found.Presence = o.origin, o.origin, -unseen
-	o.trail, o.path = search.Lost(s.bounds(), f.size()), search.Path{}
+	o.trail, o.path = search.Roaming(s.bounds(), f.size()), search.Path{}
 	o.path.Add(f.Number, nil, &o.trail)
-	if s.Mask == nil {
-		return
-	}
 	// Those that come back together were apart, so none is taken for another.
 	o.seen = &moment{frame: -momentSpan, size: f.size(), masks: map[int]*mask.Mask{}}
 	if i := slices.IndexFunc(c.objects, func(other *object) bool { return other != o && other.away != nil && other.seen.holds(f.size()) }); i >= 0 {
 		o.seen = c.objects[i].seen
 	}
-	o.seen.masks[o.id] = s.Mask
+	b := s.bounds()
+	if o.seen.masks[o.id] = s.Mask; s.Mask == nil {
+		o.seen.masks[o.id] = mask.New(b, bytes.Repeat([]byte{1}, b.Dx()*b.Dy()))
+	}
 }
 
 // unseen is a logit of being in view that leaves no doubt.
@@ -56,20 +58,31 @@ const unseen = 10
 // adrift reports whether an object has been restored, and not found since.
 func (o *object) adrift() bool { return o.away != nil || o.wariness.Adrift() }
 
-// outbid reports whether a restored object's newcomer is also that of another, which the model is surer of.
-func (c *Camera) outbid(o *object) bool {
+// unlike reports whether a restored object's newcomer has other colours, or is also that of another which the model is surer of.
+func (c *Camera) unlike(f Frame, o *object) (bool, error) {
+	found, err := coloursOf(f.Picture, o.newcomer)
+	if err != nil {
+		return false, err
+	}
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()
-	return o.adrift() && slices.ContainsFunc(c.objects, func(other *object) bool {
+	outbids := func(other *object) bool {
 		return other.adrift() && other.found.Presence > o.found.Presence && same(o.newcomer, other.newcomer) && o.apartFrom(other)
-	})
+	}
+	if found.distance(o.colours) <= sameColours {
+		return slices.ContainsFunc(c.objects, outbids), nil
+	}
+	if o.wariness.Resembles(o.found.Presence) { // it draws the model away from the object
+		o.strangers = append(o.strangers, o.newcomer)
+	}
+	return true, nil
 }
 
 // welcome gives restored objects something to be tracked by, and returns the objects that have something.
 func (c *Camera) welcome(ctx context.Context, f Frame, objects []*object) ([]*object, error) {
 	for _, o := range objects {
 		a := o.away
-		if a == nil {
+		if o.strangers = nil; a == nil {
 			continue
 		}
 		if o.frame = f.Number; a.likeness != nil {

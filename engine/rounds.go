@@ -163,7 +163,8 @@ func (o *object) judge(policy *search.Policy, attempts int) (again bool) {
 	}
 	switch size := o.found.View.Frame; {
 	case o.found.Glance:
-	case !again && o.seed == nil && o.seen.holds(size) && policy.Doubts(&o.wariness, &o.trail, o.mask, o.found.Presence, size):
+	case !again && o.seed == nil && o.mask != nil && o.adrift(),
+		!again && o.seed == nil && o.seen.holds(size) && policy.Doubts(&o.wariness, &o.trail, o.mask, o.found.Presence, size):
 		o.mask, o.newcomer = nil, o.mask
 	case !again:
 		o.record(policy)

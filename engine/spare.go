@@ -36,7 +36,7 @@ func (c *Camera) unspared(f Frame, objects []*object) (sought []*object, err err
 }
 
 func (o *object) moveOn(frame int64, lasting bool) {
-	o.frame, o.found.Frame, o.found.Lasting = frame, frame, lasting
+	o.frame, o.found.Frame, o.found.Lasting, o.found.Adrift = frame, frame, lasting, o.wariness.Adrift()
 }
 
 // watchSteady notes how the objects look whose masks have hardly changed.

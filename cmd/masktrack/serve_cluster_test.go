@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"image/jpeg"
 	"io"
 	"maps"
 	"net/http"
@@ -72,6 +73,9 @@ func TestClusterOutlastsItsWorkersAndNATS(t *testing.T) {
 			meanwhile[camera] = now.Number
 			return now.TrackedFrame > first.Number && c.isTracked(now)
 		})
+		if c.isClear(was.worker, camera) {
+			t.Errorf("%s may have been made private meanwhile, but is shown in the clear", camera)
+		}
 	}
 	c.nats.Restart()
 	c.awaitTracking(before)
@@ -80,6 +84,7 @@ func TestClusterOutlastsItsWorkersAndNATS(t *testing.T) {
 			t.Errorf("%s was at frame %d on %s, and went on with frame %d on %s",
 				camera, meanwhile[camera], before[camera].worker.name, now.first, now.worker.name)
 		}
+		now.worker.Await(camera+" to be clear again", func() bool { return c.isClear(now.worker, camera) })
 	}
 
 	t.Log("a worker is killed")
@@ -372,6 +377,21 @@ func (c *cluster) seed(w *clusterWorker, camera, name string) int {
 	c.tb.Helper()
 	x, y, reach := float64(c.middle.X), float64(c.middle.Y), rtsptest.Side*0.75
 	return c.command(w, command.Command{Op: command.Seed, Camera: camera, Name: name, Box: &[4]float64{x - reach, y - reach, x + reach, y + reach}}).ID
+}
+
+// isClear reports whether a camera's picture shows the checks in its corner.
+func (c *cluster) isClear(w *clusterWorker, camera string) bool {
+	c.tb.Helper()
+	response := c.send(w, "GET", "/api/cameras/"+camera+"/picture", nil)
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusServiceUnavailable { // as while its worker takes it back
+		return false
+	}
+	picture, err := jpeg.Decode(response.Body)
+	c.check(err)
+	_, one, _, _ := picture.At(4, 4).RGBA()
+	_, next, _, _ := picture.At(12, 4).RGBA()
+	return (max(one, next)-min(one, next))>>8 > 30
 }
 
 // onScreen returns the result that a worker shows with a camera's picture, which does not pass through NATS.

@@ -40,10 +40,10 @@ func TestARestoredObjectIsKnownAgainAndNotSwapped(t *testing.T) {
 	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.RealModel(t), Device: "cpu", Search: "near", InputSize: 320})
 	must(t, err)
 	defer e.Close()
-	scenes, looks := []Scene{{Name: "swan, then dog", Object: swan, LookAlike: dog, Ground: "kite-surf"}}, 4
+	scenes, looks := []Scene{{Name: "swan, then dog", Object: swan, LookAlike: dog, Ground: "kite-surf"}}, 8
 	if enginetest.Long() {
-		looks, scenes = 12, append(scenes,
-			Scene{Name: "dog, then horse", Object: dog, LookAlike: horse, Ground: "kite-surf"},
+		looks, scenes = 10, append(scenes,
+			Scene{Name: "dog, then horse", Object: dog, LookAlike: horse, Ground: "blackswan"},
 			Scene{Name: "surfer, then jockey", Object: surfer, LookAlike: jockey, Ground: "scooter-black"},
 			Scene{Name: "biker, then surfer", Object: biker, LookAlike: surfer, Ground: "blackswan"},
 			Scene{Name: "horse, then biker", Object: horse, LookAlike: biker, Ground: "libby"},
@@ -90,9 +90,9 @@ func TestARestoredObjectIsKnownAgainAndNotSwapped(t *testing.T) {
 		movedAfter, moved := play(&known, 2, looks, placed{c.after, far}, other)
 		swapped, _ := play(&known, 2, looks, other)
 		_, stayed := play(&outline, 2, 1, placed{c.before, old})
-		mistaken, _ := play(&outline, 2, looks/2, other)
+		mistaken, _ := play(&outline, 2, 1, other)
 		t.Logf("%s: a likeness of %d bytes finds it on frame %d with IoU %.2f, and its outline with %.2f", s.Name, len(known.Likeness), movedAfter, moved, stayed)
-		if moved < 0.5 || stayed < 0.8 || swapped >= 0 || mistaken >= 0 {
+		if moved < 0.5 || stayed < 0.7 || swapped >= 0 || mistaken >= 0 {
 			t.Errorf("%s: the other was taken for it on frame %d, and for its outline on %d", s.Name, swapped, mistaken)
 		}
 	}

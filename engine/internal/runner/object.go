@@ -15,6 +15,7 @@ import (
 type Object struct {
 	Slot     int
 	Lasting  bool        // no prompt counts as older than the oldest pointer that the model was trained on
+	Adrift   bool        // where its memories were made says nothing of where it is
 	Glance   bool        // Track makes no memory of what it finds
 	Frame    int64       // the number of the frame that it is looked for on
 	View     search.View // where it last looked

@@ -126,6 +126,9 @@ func (l *lane) runs(t Target) (memories, pointers []sam2.Run) {
 	memories, pointers = make([]sam2.Run, len(memoryRecords)), make([]sam2.Run, len(pointerRecords))
 	for i, record := range memoryRecords {
 		memories[i] = t.memory(record.Entry).In(t.In)
+		if run := &memories[i]; t.Adrift {
+			run.Left, run.Top = (float64(t.In.Grid.Width)-run.Width)/2, (float64(t.In.Grid.Height)-run.Height)/2
+		}
 		if memories[i].Row = l.memoryRow(record.Entry); !record.Prompted {
 			memories[i].Age = record.Age
 		}

@@ -15,8 +15,9 @@ type Trail struct {
 	clicked  bool       // only clicks are known of it, which do not tell its size
 	seen     bool       // since its seed
 	doubtful bool
-	hidden   int // frames on which it has been looked for in vain since it was seen
-	rested   int // frames since the last of those
+	roaming  bool // it may be anywhere
+	hidden   int  // frames on which it has been looked for in vain since it was seen
+	rested   int  // frames since the last of those
 
 	earlier View // on this frame, a view that it has been found in; zero if none
 	settled bool // on this frame, the search has gone back to that view
@@ -71,6 +72,8 @@ func (p *Policy) First(t *Trail, frame image.Point) Attempt {
 	switch {
 	case !p.near || t.clicked: // what a click means depends on how much is in view
 		return Attempt{p.whole(frame), area{{0, 1}, {0, 1}}}
+	case t.roaming:
+		return p.roam(t, frame)
 	case t.hidden > 0:
 		// Widen frame by frame up to the whole picture, and begin again: a small object is too small to see in that.
 		steps := 1
@@ -143,5 +146,5 @@ func (t *Trail) Record(found *mask.Mask, quality float32, frame image.Point) {
 			t.velocity[axis] = s.centre() - t.last[axis].centre()
 		}
 	}
-	t.last, t.share, t.seen, t.doubtful, t.hidden = box, share(found, frame), true, quality < doubt, 0
+	t.last, t.share, t.seen, t.doubtful, t.hidden, t.roaming = box, share(found, frame), true, quality < doubt, 0, false
 }

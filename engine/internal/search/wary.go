@@ -17,6 +17,7 @@ const (
 	leeway     = 2.5 // how far under the usual a newcomer may be
 	convincing = 5   // enough, whatever is usual
 	lead       = 1   // over the best of the look-alikes
+	allowance  = 1.5 // for an object that is adrift: it has only two memories, and its colours are asked for too
 )
 
 // swell is how many times its area a mask may grow in one step, and still be taken for the same thing unasked.
@@ -31,7 +32,7 @@ type Wariness struct {
 }
 
 // Adrift is the Wariness of an object that was last seen elsewhere, or some time ago. Nothing has shown what else is about,
-// so the bar stays where it is until the object is found.
+// so the bar does not sink with time until the object is found.
 func Adrift(usual float32) Wariness { return Wariness{usual: usual, frames: 1, adrift: true} }
 
 // Adrift reports whether that has yet to happen.
@@ -65,21 +66,24 @@ func (p *Policy) Weigh(w *Wariness, t *Trail, found *mask.Mask, presence float32
 
 func (w *Wariness) bar(t *Trail) float32 {
 	bar := min(w.usual-leeway, convincing)
-	if t.hidden >= patience && !w.adrift {
+	if w.adrift {
+		return bar - allowance
+	}
+	if t.hidden >= patience {
 		bar = min(bar, w.rival+lead)
 	}
 	return bar
 }
 
-// resembles reports whether a logit of being in view is near enough to the object's that the thing may pass for it, if
+// Resembles reports whether a logit of being in view is near enough to the object's that the thing may pass for it, if
 // not now then in another pose.
-func (w *Wariness) resembles(presence float32) bool {
+func (w *Wariness) Resembles(presence float32) bool {
 	return presence >= min(w.usual-leeway, convincing)-leeway
 }
 
 // Rivals reports whether something that was found with one logit may be what was found later with another.
 func (w *Wariness) Rivals(presence, later float32) bool {
-	return w.resembles(presence) || presence >= later-lead
+	return w.Resembles(presence) || presence >= later-lead
 }
 
 // Doubts reports whether it is worth asking if a mask is of some other thing, or takes one in.
@@ -88,7 +92,7 @@ func (p *Policy) Doubts(w *Wariness, t *Trail, found *mask.Mask, presence float3
 	case !p.near || found == nil:
 		return false
 	case t.Breaks(found, frame):
-		return presence >= w.bar(t) || t.hidden < patience && w.resembles(presence)
+		return presence >= w.bar(t) || t.hidden < patience && w.Resembles(presence)
 	}
 	return t.Swells(found, frame)
 }

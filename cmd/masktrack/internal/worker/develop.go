@@ -109,7 +109,7 @@ func (c *camera) veil() {
 	why := c.handle.MayShow()
 	if veiled := why != nil && !c.private; veiled != c.veiled {
 		if c.veiled = veiled; veiled {
-			c.screen.close() // it may be long until the next frame
+			c.screen.veil() // it may be long until the next frame
 			c.log.Info("hiding the camera's video", "reason", why)
 		}
 	}

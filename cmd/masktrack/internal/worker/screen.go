@@ -61,7 +61,13 @@ func (s *screen) show(next trackedFrame) {
 	}
 }
 
-// close lets go of the newest frame.
+// veil has the newest frame shown as a private camera's.
+func (s *screen) veil() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.latest.private = true
+}
+
 func (s *screen) close() { s.show(trackedFrame{}) }
 
 // tap yields the frames from now on, for the caller to close. A reader that falls behind misses some.
