@@ -40,9 +40,16 @@ func readable(version []byte) (int, error) {
 	return n, nil
 }
 
-// makeRoomFor raises the store's format before a camera is written to it that an older program would lose, or show in
-// the clear.
+// makeRoomFor readies the store and the workers for a camera that is about to be written.
 func (s *Site) makeRoomFor(ctx context.Context, key string, c Camera) error {
+	if err := s.raiseFormatFor(ctx, key, c); err != nil || !c.Private || s.view.now().cameras[key].value.Private {
+		return err
+	}
+	return s.makeStrict(ctx)
+}
+
+// raiseFormatFor is for a camera that an older program would lose, or show in the clear.
+func (s *Site) raiseFormatFor(ctx context.Context, key string, c Camera) error {
 	switch {
 	case !c.Layout.Empty():
 		if s.view.now().cameras[key].value.Empty() {

@@ -25,9 +25,9 @@ const (
 
 var (
 	// With lasting, no lease runs out and no request is given up, however busy the machine is.
-	lasting = timing{lease: 2 * patience, hold: patience, tick: 250 * time.Millisecond, period: patience, blind: 2 * patience}
+	lasting = timing{lease: 2 * patience, hold: patience, tick: 250 * time.Millisecond, period: patience, blind: 2 * patience, grace: time.Hour}
 	// With hasty, cameras soon move to a worker that has more room.
-	hasty = timing{lease: lasting.lease, hold: lasting.hold, tick: lasting.tick, period: time.Second, blind: lasting.blind}
+	hasty = timing{lease: lasting.lease, hold: lasting.hold, tick: lasting.tick, period: time.Second, blind: lasting.blind, grace: lasting.grace}
 	// With brief, leases run out too, as they must when a worker or a server is lost.
 	brief = timingOf(2 * time.Second)
 )

@@ -7,7 +7,8 @@ import (
 )
 
 // A worker that is cut off does not hear that a camera has been made private. So it may show one in the clear only while
-// it can prove that the camera is its own, and whoever makes one private waits for the worker that can.
+// it can prove that the camera is its own, and whoever makes one private waits for the worker that can. See
+// lenience.go for a site that has had no private camera.
 
 var (
 	errPrivate = errors.New("the camera is private, or has been removed")
@@ -21,6 +22,8 @@ func (h *Handle) MayShow() error {
 	case c.Private || c.Life != h.life:
 		return errPrivate
 	case h.keeper.server != nil: // which only this process writes to
+		return nil
+	case h.keeper.lenience.holds(now):
 		return nil
 	case tenure.value.Lease != h.keeper.holder.current() || now.read < tenure.revision: // nobody waited for us before that claim
 		return errCutOff

@@ -21,6 +21,7 @@ var (
 	ErrExists      = errors.New("there is already a camera")   // of that name
 	ErrNoCamera    = errors.New("there is no camera")          // of that name
 	ErrUnassigned  = errors.New("no worker is running camera") // at the moment
+	ErrNotYet      = errors.New("the camera cannot be made private yet")
 	ErrNoSnapshot  = errors.New("there is no such snapshot")
 	ErrNoRoom      = errors.New("there is no room") // for the archive
 	ErrUnavailable = errors.New("NATS is unavailable")
@@ -67,12 +68,16 @@ type timing struct {
 	period time.Duration // between saves of a camera's masks, and between its statuses
 	settle time.Duration // a worker is this old before others give cameras up to it
 	blind  time.Duration // all leave the zones of a camera that has had no masks for this long
+	grace  time.Duration // a lenient worker shows its cameras for this long after it said so
 }
 
 var usualTiming = timingOf(4 * time.Second)
 
 func timingOf(lease time.Duration) timing {
-	return timing{lease: lease, hold: lease * 3 / 4, tick: lease / 8, period: lease / 2, settle: lease * 3, blind: time.Minute}
+	return timing{
+		lease: lease, hold: lease * 3 / 4, tick: lease / 8, period: lease / 2, settle: lease * 3,
+		blind: time.Minute, grace: 10 * time.Minute,
+	}
 }
 
 // Open starts the private NATS server or connects to the given ones, and creates the store if there is none. It waits

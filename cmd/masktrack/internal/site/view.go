@@ -23,6 +23,8 @@ type snapshot struct {
 	claims  map[string]stored[claim]        // by key
 	removed map[string]bool                 // by key; a camera that is only missing or damaged is not in here
 	workers map[string]member               // by lease
+	notices map[string]notice               // by their keys in the bucket
+	strict  bool                            // no more of those can be given
 	format  stored[int]
 	epoch   uint64 // the highest of any claim
 
@@ -30,6 +32,7 @@ type snapshot struct {
 	reconnects uint64    // to NATS, before it was read
 	read       uint64    // the last of its revisions that is in here
 	at         time.Time // of the last look that succeeded
+	clock      time.Time // NATS's, at that look
 	steady     time.Time // since when all polls have
 	err        error
 }
@@ -129,15 +132,18 @@ func (s *Site) readSite(ctx context.Context, n *snapshot) error {
 	info, reconnects := stream.CachedInfo(), s.control.Stats().Reconnects
 	continues := n.read <= info.State.LastSeq && n.created.Equal(info.Created) && n.reconnects == reconnects
 	if continues && n.read == info.State.LastSeq {
+		n.clock = info.TimeStamp
 		return nil
 	}
 	next := *n
+	next.clock = info.TimeStamp
 	if continues {
 		next.cameras, next.claims, next.removed = maps.Clone(n.cameras), maps.Clone(n.claims), maps.Clone(n.removed)
-		next.named = maps.Clone(n.named)
+		next.named, next.notices = maps.Clone(n.named), maps.Clone(n.notices)
 	} else {
 		next.cameras, next.claims, next.removed = map[string]stored[cameraRecord]{}, map[string]stored[claim]{}, map[string]bool{}
 		next.named, next.created, next.reconnects, next.read = map[string]string{}, info.Created, reconnects, 0
+		next.notices, next.strict = map[string]notice{}, false
 	}
 	for next.read < info.State.LastSeq {
 		if err := s.readBatch(ctx, &next); errors.Is(err, jetstreamext.ErrNoMessages) {
@@ -170,7 +176,7 @@ func (s *Site) readBatch(ctx context.Context, n *snapshot) error {
 			if n.format.value, err = readable(m.Data); err != nil {
 				return err
 			}
-		} else if err := n.apply(key, m.Data, m.Sequence); err != nil {
+		} else if err := n.apply(key, m); err != nil {
 			s.log.Error("ignoring a damaged record", "key", key, "error", err)
 		}
 	}
@@ -178,7 +184,18 @@ func (s *Site) readBatch(ctx context.Context, n *snapshot) error {
 }
 
 // apply takes in one write. An empty value is a deletion.
-func (n *snapshot) apply(key string, value []byte, revision uint64) error {
+func (n *snapshot) apply(key string, m *jetstream.RawStreamMsg) error {
+	value, revision := m.Data, m.Sequence
+	if key == strictKey {
+		n.strict = len(value) > 0
+		return nil
+	}
+	if strings.HasPrefix(key, lenientPrefix) {
+		if delete(n.notices, key); len(value) > 0 {
+			n.notices[key] = notice{string(value), m.Time}
+		}
+		return nil
+	}
 	if key, ok := strings.CutPrefix(key, claimPrefix); ok {
 		var c claim
 		err := json.Unmarshal(value, &c)

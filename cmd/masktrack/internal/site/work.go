@@ -22,7 +22,7 @@ func (s *Site) Work(ctx context.Context, w Worker, run Runner) (err error) {
 		return fmt.Errorf("%w capacity: it is %d, but must be from 0 to %d", ErrInvalid, w.Capacity, MaxCameras)
 	}
 	w.Format = format
-	k := &keeper{Site: s, holder: &leaseholder{site: s, worker: w}, run: run, handles: map[string]*Handle{}}
+	k := &keeper{Site: s, holder: &leaseholder{site: s, worker: w}, lenience: newLenience(s, w), run: run, handles: map[string]*Handle{}}
 	_ = k.holder.renew(ctx) // keep tries again, and reports it
 
 	// The lease outlives ctx, since the last saves are made under it.
@@ -41,6 +41,9 @@ func (s *Site) Work(ctx context.Context, w Worker, run Runner) (err error) {
 	for _, h := range k.handles {
 		<-h.done
 	}
+	if s.server == nil {
+		k.lenience.withdraw(context.WithoutCancel(ctx))
+	}
 	endLease()
 	keeping.Wait()
 	return err
@@ -49,11 +52,12 @@ func (s *Site) Work(ctx context.Context, w Worker, run Runner) (err error) {
 // A keeper takes and gives up a worker's cameras.
 type keeper struct {
 	*Site
-	holder  *leaseholder
-	run     Runner
-	handles map[string]*Handle // by key
-	seen    *snapshot          // by the last round
-	moved   time.Time          // when a camera was last taken or given up
+	holder   *leaseholder
+	lenience *lenience
+	run      Runner
+	handles  map[string]*Handle // by key
+	seen     *snapshot          // by the last round
+	moved    time.Time          // when a camera was last taken or given up
 }
 
 func (k *keeper) round(ctx context.Context) {
@@ -62,6 +66,7 @@ func (k *keeper) round(ctx context.Context) {
 	if k.seen = now; now.err != nil {
 		return
 	}
+	k.lenience.tend(ctx, now)
 	for key, h := range k.handles {
 		select {
 		case <-h.done:

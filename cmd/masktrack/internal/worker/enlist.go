@@ -36,8 +36,8 @@ func Enlist(ctx context.Context, s *site.Site, list []Listed) error {
 		switch err := known.enlist(ctx, s, list[0], names); {
 		case err == nil:
 			list = list[1:]
-		case errors.Is(err, site.ErrExists), errors.Is(err, site.ErrNoCamera), errors.Is(err, site.ErrUnavailable):
-			select { // until the other process's change shows, or NATS is back
+		case errors.Is(err, site.ErrExists), errors.Is(err, site.ErrNoCamera), errors.Is(err, site.ErrUnavailable), errors.Is(err, site.ErrNotYet):
+			select { // until the other process's change shows, or NATS or a lost worker is back
 			case <-time.After(100 * time.Millisecond):
 				known = rollOf(s)
 			case <-ctx.Done():
