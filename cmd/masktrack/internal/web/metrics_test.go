@@ -24,7 +24,8 @@ func TestTheMetricsAreThoseThatTheManualLists(t *testing.T) {
 
 	r := start(t, Options{}, newFake("w", "door"))
 	r.with(func() {
-		r.health.Drops = map[string]int64{"door": 1}
+		r.health.Drops, r.health.Stale = map[string]int64{"door": 1}, map[string]int64{"door": 1}
+		r.cameras[0].State, r.cameras[0].Cause = Overloaded, "model"
 		r.health.Report = command.Report{Cameras: []command.CameraReport{{Camera: "door"}}, Engines: []command.EngineReport{{Model: "\xff"}, {}}}
 	})
 	text := r.do("GET /metrics", "").body
