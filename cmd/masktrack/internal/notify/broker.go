@@ -61,6 +61,8 @@ type broker struct {
 	// A broker cuts off a client whose message is too long for it. Such a snapshot must not hold up all events.
 	shooting uint64 // the event whose snapshot was last sent
 	shots    int    // how often
+	tooLong  int    // the length from which it seems to take none
+	refused  time.Time
 }
 
 func newBroker(s *site.Site, o Options, log *slog.Logger) (*broker, error) {

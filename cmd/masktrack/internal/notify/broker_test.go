@@ -150,8 +150,16 @@ func TestASnapshotThatIsTooLongForTheBrokerHoldsNoEventUp(t *testing.T) {
 	o := optionsFor(t, b.URL())
 	o.Topic, o.Discovery = "site/two", Off
 	r.notify(o)
-	show(r.add("door", "gate"), 1, strings.Repeat("x", 3000))
+	h := r.add("door", "gate")
+	show(h, 1, strings.Repeat("x", 3000))
 	awaitEvents(t, b, "site/two/door/gate/event", "entered 1")
+	connections := len(b.Heard("site/two/status"))
+	show(h, 2, strings.Repeat("x", 2900))
+	show(h, 3, "short")
+	awaitEvents(t, b, "site/two/door/gate/event", "entered 1, entered 2, entered 3")
+	if got := fmt.Sprint(b.Heard("site/two/status")[connections:], b.Heard("site/two/door/gate/snapshot")); got != "[] [short]" {
+		t.Errorf("afterwards the status and the snapshots are %s", got)
+	}
 	awaitRetained(t, b, 4, "site/two/door/gate/counts")
 }
 

@@ -21,7 +21,8 @@ import (
 
 const (
 	tidyInterval = time.Second
-	maxShots     = 3 // tries at one snapshot
+	maxShots     = 3         // tries at one snapshot
+	wariness     = time.Hour // after those have failed, none as long is tried for so long
 )
 
 // A session keeps the broker's retained messages true to the site, and sends its events, over one connection.
@@ -103,15 +104,19 @@ func (s *session) sendSnapshot(ctx context.Context, a alert.Alert) error {
 	}
 	if a.Snapshot == 0 {
 		return nil
-	} else if s.shots == maxShots {
-		s.log.Warn("an event goes without its snapshot, which may be too long for the broker", "event", a.ID)
-		return nil
 	}
 	jpeg, err := s.site.Snapshot(ctx, a.ID)
 	if errors.Is(err, site.ErrNoSnapshot) {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if len(jpeg) >= s.tooLong && time.Since(s.refused) < wariness { // or each event would cost several connections
+		return nil
+	} else if s.shots == maxShots {
+		s.tooLong, s.refused = len(jpeg)*9/10, time.Now() // the next may be a little shorter
+		s.log.Warn("events go without snapshots that seem too long for the broker", "bytes", len(jpeg), "for", wariness)
+		return nil
 	}
 	s.shots++
 	return s.connection.publish(ctx, s.of(a.Event.Camera, a.Zone, "snapshot"), false, jpeg)
