@@ -204,6 +204,25 @@ func TestEventsThatALostWorkerCountedAreArchivedOnce(t *testing.T) {
 	wantCounts(t, s, "door", "entered:3 left:0 occupancy:3")
 }
 
+func TestAnEventWhoseAnswerWasLostInALongOutageIsArchivedOnce(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{Data: t.TempDir(), Retention: small})
+	runs, _ := stage(t, s)
+	addWithGate(t, s, "door")
+	h := <-runs
+	stream := must(s.js.Stream(t.Context(), eventsStream)).CachedInfo().Config
+	stream.NoAck, stream.Duplicates = true, 100*time.Millisecond
+	must(s.js.UpdateStream(t.Context(), stream))
+	hasty := *h.keeper
+	hasty.Site = &Site{link: s.link, store: s.store, timing: brief, log: s.log}
+	c := &clerk{Handle: newHandle(&hasty, h.key, s.view.now().cameras[h.key].value, h.tenure.Load())}
+	c.entry = &entry{ledger: ledger{Batch: "unanswered", Pending: []alert.Alert{{Zone: "gate", Event: command.Event{Type: command.Entered, ID: 1}}}}}
+	await(t, "the entry to be done", func() bool { return c.store() == nil || storedIn(t, s, eventsStream) > 1 })
+	if n := storedIn(t, s, eventsStream); n != 1 {
+		t.Errorf("%d events are stored", n)
+	}
+}
+
 func TestEventsWaitForNATSAndACutOffWorkerCountsNothingTwice(t *testing.T) {
 	t.Parallel()
 	nats := serve(t, new(server.Options))

@@ -22,7 +22,8 @@ type clerk struct {
 	// How far it has got with one entry.
 	entry    *entry
 	jpeg     []byte
-	archived int // of its events
+	archived int  // of its events
+	unsure   bool // more of them may have arrived, whose answers did not
 }
 
 // load takes up the stored counts, and the events that the last worker did not get to archive. It reports whether it
@@ -42,19 +43,23 @@ func (c *clerk) read() error {
 		return err
 	}
 	if c.revision = revision; len(l.Pending) > 0 {
-		last, err := c.keeper.newest(c.stopping, eventsStream, eventsPrefix+c.life)
-		if err != nil {
-			return err
-		}
-		for i := range l.Pending {
-			if last != nil && last.Header.Get(jetstream.MsgIDHeader) == l.messageID(i) {
-				c.archived = i + 1
-			}
-		}
-		c.entry = &entry{ledger: l}
+		c.entry, c.unsure = &entry{ledger: l}, true
 	}
 	c.tally.resume(l, c.Camera().Layout)
 	return nil
+}
+
+// catchUp passes over the entry's events that are in the archive after all. NATS would know them again by their ids, but
+// only for two minutes.
+func (c *clerk) catchUp() error {
+	last, err := c.keeper.newest(context.Background(), eventsStream, eventsPrefix+c.life)
+	for i := range c.entry.Pending {
+		if last != nil && last.Header.Get(jetstream.MsgIDHeader) == c.entry.messageID(i) {
+			c.archived = i + 1
+		}
+	}
+	c.unsure = err != nil
+	return err
 }
 
 // messageID has NATS ignore an event that is sent again because its answer was lost.
@@ -113,8 +118,14 @@ func (c *clerk) store() error {
 	if err := c.write(e.ledger); err != nil || len(e.Pending) == 0 {
 		return err
 	}
+	if c.unsure {
+		if err := c.catchUp(); err != nil {
+			return err
+		}
+	}
 	for ; c.archived < len(e.Pending); c.archived++ {
 		if _, err := c.archive(eventsPrefix+c.life, encode(e.Pending[c.archived]), e.messageID(c.archived)); err != nil {
+			c.unsure = true
 			return err
 		}
 	}
