@@ -32,6 +32,16 @@ func TestZonesAreSetAndTheirCountsReset(t *testing.T) {
 	r.expect(http.StatusOK, `{"counts":{"gate":{"entered":0},"path":{"in":3}}}`, "GET /api/cameras/door/counts", "")
 }
 
+func TestZonesThatWereNotReadOrSentAreNotOverwritten(t *testing.T) {
+	r := start(t, Options{}, newFake("here", "door"))
+	const zones, lines = `"zones":[{"name":"gate","points":[[0,0],[1,0],[1,1]]}]`, `"lines":[{"name":"path","points":[[0,0],[1,1]]}]`
+	read := r.do("GET /api/cameras/door/zones", "").header.Get("ETag")
+	r.expect(http.StatusNoContent, "", "PUT /api/cameras/door/zones", "{"+lines+"}", "If-Match", read)
+	r.expect(http.StatusPreconditionFailed, "have changed", "PUT /api/cameras/door/zones", "{"+zones+`,"lines":[]}`, "If-Match", read)
+	r.expect(http.StatusNoContent, "", "PUT /api/cameras/door/zones", "{"+zones+"}")
+	r.expect(http.StatusOK, "{"+zones+","+lines+"}", "GET /api/cameras/door/zones", "")
+}
+
 func TestEventsAreListedAndFiltered(t *testing.T) {
 	r := start(t, Options{}, newFake("here", "door", "yard"))
 	r.expect(http.StatusOK, `{"events":[],"latest":0,"more":false}`, "GET /api/events", "")

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,11 +24,19 @@ func (f *fake) happen(what command.EventType, camera, zone string) (id uint64) {
 	return id
 }
 
-func (f *fake) SetZones(_ context.Context, camera string, l zones.Layout) error {
-	if err := l.Validate(); err != nil {
-		return fmt.Errorf("%w camera: %w", ErrInvalid, err)
-	}
-	return f.change(camera, func(i int) { f.cameras[i].Layout = Layout(l) })
+func (f *fake) ChangeZones(ctx context.Context, camera string, change func(*zones.Layout) error) (refused error) {
+	f.wait(ctx)
+	err := f.change(camera, func(i int) {
+		l := zones.Layout(f.cameras[i].Layout)
+		if refused = change(&l); refused != nil {
+			return
+		} else if err := l.Validate(); err != nil {
+			refused = fmt.Errorf("%w camera: %w", ErrInvalid, err)
+			return
+		}
+		f.cameras[i].Layout = Layout(l)
+	})
+	return cmp.Or(err, refused)
 }
 
 func (f *fake) Counts(_ context.Context, camera string) (alert.Totals, error) {

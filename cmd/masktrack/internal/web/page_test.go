@@ -36,6 +36,7 @@ func TestPage(t *testing.T) {
 		{"ZonesByMouse", browsertest.Laptop, "", []string{"door", "yard"}, zonesByMouse},
 		{"ZonesByKeys", browsertest.Laptop, "", []string{"door"}, zonesByKeys},
 		{"ZonesByFinger", browsertest.Phone, "", gates(4), zonesByFinger},
+		{"ZonesByTwo", browsertest.Laptop, "", []string{"door"}, zonesByTwo},
 		{"Events", browsertest.Laptop, "", []string{"door", "yard"}, listOfEvents},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -71,7 +72,7 @@ func (v *visit) show(frame int64, objects ...mask.Object) {
 	v.Await(fmt.Sprintf(`%s?.dataset.frame === "%d"`, v.tile.Element(), frame))
 }
 
-// delay keeps the replies to commands and to new cameras back, until they are released.
+// delay keeps the replies to commands, to new cameras and to zones back, until they are released.
 func (v *visit) delay() (release func()) {
 	hold := make(chan struct{})
 	v.with(func() { v.hold = hold })

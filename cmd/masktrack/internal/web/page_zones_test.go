@@ -104,6 +104,17 @@ func zonesByMouse(v *visit) {
 }
 
 // The crosshair starts in the middle, and moves by a fortieth of the width.
+func zonesByTwo(v *visit) {
+	v.Click("#draw-line")
+	v.tile.Drag(384, 120, 576, 120)
+	release := v.delay()
+	v.Click("#save")
+	v.awaitRequest()
+	v.with(func() { v.cameras[0].Lines = []zones.Shape{{Name: "theirs", Points: [][2]float64{{0, 0}, {1, 1}}}} })
+	release()
+	v.stored(`{"lines":[{"name":"theirs","points":[[0,0],[1,1]]},{"name":"line 1","points":[[0.6,0.25],[0.9,0.25]]}]}`)
+}
+
 func zonesByKeys(v *visit) {
 	right, down := strings.Repeat(browsertest.Right, 4), strings.Repeat(browsertest.Down, 3)
 	v.Eval(`$("#draw-zone").focus()`)

@@ -8,8 +8,8 @@ import (
 	"masktrack/zones"
 )
 
-func (f front) SetZones(ctx context.Context, camera string, l zones.Layout) error {
-	return classify(f.site.UpdateCamera(ctx, camera, func(c *site.Camera) { c.Layout = l }))
+func (f front) ChangeZones(ctx context.Context, camera string, change func(*zones.Layout) error) error {
+	return classify(f.site.EditCamera(ctx, camera, func(c *site.Camera) error { return change(&c.Layout) }))
 }
 
 func (f front) Counts(ctx context.Context, camera string) (totals alert.Totals, err error) {

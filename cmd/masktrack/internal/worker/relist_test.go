@@ -27,7 +27,7 @@ func TestTheConfigFileChangesOnlyTheZonesThatChangedInIt(t *testing.T) {
 		{"", "", "e1"},
 	} {
 		if step.drawn != "" {
-			must(t, Front(s).SetZones(t.Context(), "door", layout(step.drawn)))
+			must(t, s.UpdateCamera(t.Context(), "door", func(c *site.Camera) { c.Layout = layout(step.drawn) }))
 		}
 		must(t, Enlist(t.Context(), s, []Listed{{Camera: site.Camera{Name: "door", Address: a, Layout: layout(step.listed)}}}))
 		if got := s.Cameras()[0].Layout; fmt.Sprint(got) != fmt.Sprint(layout(step.want)) {

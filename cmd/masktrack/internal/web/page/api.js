@@ -1,5 +1,7 @@
 // Requests to the server. The token goes in a header: never in an address, nor in a cookie, which other ports would get.
 
+import { sleep } from "./dom.js";
+
 export class Refusal extends Error {
   constructor(status, message) {
     super(message);
@@ -20,8 +22,8 @@ const unanswered = () => {
 };
 
 // ask returns a good response, or throws a Refusal.
-async function ask(method, path, body, signal) {
-  const headers = { "Content-Type": "application/json" };
+async function ask(method, path, body, signal, conditions) {
+  const headers = { "Content-Type": "application/json", ...conditions };
   if (token()) headers.Authorization = `Bearer ${token()}`;
   const response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body), signal }).catch(unanswered);
   if (response.ok) return response;
@@ -37,6 +39,20 @@ export async function call(method, path, body, seconds = 15) {
   const type = response.headers.get("Content-Type")?.split(";")[0];
   const read = { "application/json": "json", "multipart/form-data": "formData", "image/jpeg": "blob" }[type];
   return read && response[read]().catch(unanswered);
+}
+
+// revise has change edit what is at a path, and returns that once it is stored. It begins again if someone else has come between.
+export async function revise(path, change) {
+  for (const signal = AbortSignal.timeout(15_000); ; await sleep(250)) {
+    const response = await ask("GET", path, undefined, signal), value = await response.json().catch(unanswered);
+    change(value);
+    try {
+      await ask("PUT", path, value, signal, { "If-Match": response.headers.get("ETag") ?? "*" });
+      return value;
+    } catch (error) {
+      if (error.status !== 412) throw error;
+    }
+  }
 }
 
 // listen passes on a stream's lines, first none and then all that have come, until it is lost or aborted. It always throws.

@@ -1,6 +1,6 @@
 // The panel's list of zones and lines, and the form that takes the panel's place while one is drawn or changed.
 
-import { call, cameraPath } from "./api.js";
+import { call, cameraPath, revise } from "./api.js";
 import { askToConfirm } from "./dialogs.js";
 import { $, changed, clone, rowsIn, setText } from "./dom.js";
 import { listOf, tally } from "./shapes.js";
@@ -81,10 +81,10 @@ function setSketch(sketch) {
 // store puts a shape, or nothing, in place of the sketch's. It reads the others afresh, as someone else may be drawing too.
 async function store(change) {
   const owner = tile, { sketch } = tile, path = `${cameraPath(tile.name)}/zones`;
-  const layout = await call("GET", path), shapes = (layout[listOf(sketch.kind)] ??= []);
-  const i = shapes.findIndex(({ name }) => name === sketch.name);
-  shapes.splice(i < 0 ? shapes.length : i, 1, ...(change ? [{ ...shapes[i], ...change }] : []));
-  await call("PUT", path, layout);
+  const layout = await revise(path, (stored) => {
+    const shapes = stored[listOf(sketch.kind)], i = shapes.findIndex(({ name }) => name === sketch.name);
+    shapes.splice(i < 0 ? shapes.length : i, 1, ...(change ? [{ ...shapes[i], ...change }] : []));
+  });
   owner.setCamera({ ...owner.camera, ...layout });
   changed();
   if (tile.sketch === sketch) leave();
