@@ -62,6 +62,14 @@ func (h *Handle) Changed() <-chan struct{} { return h.changed }
 // Saved returns the camera's objects as they were last seen, here or by an earlier worker. Call it for each new element.
 func (h *Handle) Saved() Saved { return h.memory.saved() }
 
+// Chosen reports whether an object is known to have been started or named by a command, and not by follow.
+func (h *Handle) Chosen(id int) bool {
+	h.memory.mu.Lock()
+	defer h.memory.mu.Unlock()
+	r := h.memory.objects[id]
+	return r != nil && !r.Followed
+}
+
 // Commands yields the commands for the camera, valid and with its name. Pass each on with its Request unchanged, and give
 // its reply to Event. Or else Refuse it. Those still unanswered when the Runner returns are refused.
 func (h *Handle) Commands() <-chan command.Command { return h.desk.commands }
@@ -82,8 +90,9 @@ func (h *Handle) Event(e command.Event) {
 			e.OK, e.Error = true, ""
 		}
 	}
-	h.memory.hear(e)
-	h.outbox.add(l)
+	if h.memory.hear(e); e.Type != command.Learned { // which is only for the store
+		h.outbox.add(l)
+	}
 }
 
 // Refuse answers one of Commands that the element has not seen, and that so changes nothing.

@@ -45,6 +45,7 @@ type camera struct {
 	maxAge       time.Duration
 	video        bool // frames are coming
 	veiled       bool // it is shown as a private camera, since it may have become one
+	bystanders   bool // it follows people, or has done, only to hide them from a viewer
 }
 
 type report struct {
@@ -150,12 +151,7 @@ func (c *camera) send(commands ...command.Command) {
 func (c *camera) configure() error {
 	s := c.handle.Camera().Settings
 	hides := c.hides()
-	if hides {
-		var left []string
-		if s.Follow, left = withPeople(s.Follow); len(left) > 0 {
-			c.log.Warn("follow has no room for people beside all its phrases", "left-out", left)
-		}
-	}
+	s.Follow = c.follows(s.Follow, hides)
 	err := c.tracker.SetPad(map[string]string{
 		"follow": s.Follow, "priority": strconv.Itoa(max(s.Priority, 1)), "max-rate": strconv.FormatFloat(s.MaxRate, 'f', -1, 64),
 	})
@@ -208,7 +204,7 @@ func (c *camera) see(frame *media.Frame) error {
 	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
 	shown := trackedFrame{frame, result, c.private || c.veiled, c.lookout.covers(frame)}
-	c.handle.Count(&shown.result, func() site.Snapshot { return c.photographer.shoot(shown, c.log) })
+	c.count(&shown)
 	c.newest, result = shown.result, shown.result
 	c.screen.show(shown)                 // first, so that a running camera has a picture
 	if result.PTS > c.lost && !c.video { // a connection's last few frames come after it has gone
