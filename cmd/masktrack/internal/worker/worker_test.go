@@ -111,7 +111,7 @@ func TestAnAddressIsAddedOnceUnlessItIsNamed(t *testing.T) {
 	for user := range 4 {
 		requests.Go(func() {
 			_, err := Front(s).AddCamera(t.Context(), web.NewCamera{Address: fmt.Sprintf("rtsp://%d@cam.example/live", user)})
-			if err != nil && !(errors.Is(err, web.ErrExists) && strings.Contains(err.Error(), `at that address, named "cam.example"`)) {
+			if err != nil && (!errors.Is(err, web.ErrExists) || !strings.Contains(err.Error(), `at that address, named "cam.example"`)) {
 				t.Error(err)
 			}
 		})
