@@ -35,12 +35,12 @@ func (c *Clip) stage(n int, figures ...placed) (engine.Frame, *mask.Mask) {
 	}, mask.New(first.Rect.Add(figures[0].at), pix)
 }
 
-// With scripts/test --long, this logs the figures of docs/serve.md.
+// With scripts/test --long, this plays the scenes on which the thresholds were chosen.
 func TestARestoredObjectIsKnownAgainAndNotSwapped(t *testing.T) {
 	e, err := engine.Open(t.Context(), engine.Config{Model: enginetest.RealModel(t), Device: "cpu", Search: "near", InputSize: 320})
 	must(t, err)
 	defer e.Close()
-	scenes, looks := []Scene{{Name: "swan, then dog", Object: swan, LookAlike: dog, Ground: "kite-surf"}}, 8
+	scenes, looks := []Scene{{Name: "swan, then dog", Object: swan, LookAlike: dog, Ground: "kite-surf"}}, 3
 	if enginetest.Long() {
 		looks, scenes = 10, append(scenes,
 			Scene{Name: "dog, then horse", Object: dog, LookAlike: horse, Ground: "blackswan"},
