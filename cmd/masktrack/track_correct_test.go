@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"masktrack/engine/enginetest/groundtest"
 	"masktrack/engine/mask"
 	"masktrack/internal/cliptest"
 	"masktrack/internal/xtest"
@@ -53,4 +54,20 @@ func TestTrackShowsMasksAgainToCorrectThem(t *testing.T) {
 	if !slices.Equal(names, []string{"object-2", "object-3"}) || mask.IoU(lines[1].Objects[1].Mask, filled(right)) == 1 {
 		t.Errorf("the corrections were not tracked: the last frame has %q", names)
 	}
+}
+
+// The next run may give the name cat-1 to another cat.
+func TestTrackCorrectsWhatItFollowsOnlyByWhereItIs(t *testing.T) {
+	d := newDesk(t)
+	args := []string{cliptest.Folder(t, "clip", 3), "--follow=cat", "--finder=" + groundtest.OpenAI(t, "1000", groundtest.Sees(cat))}
+	d.track(0, "1 done", args...)
+	screen := xtest.Start(t)
+	p := d.start(append(args, "--click")...)
+	p.Await("frame 0", func() bool { return hasText(screen, cliptest.Height) })
+	const click = " keydown shift click 1 keyup shift "
+	screen.Do("mousemove 30 60" + click + "key Right key Tab" + click + "key Right key Tab key Delete key Return")
+	if err := p.Wait(); err != nil {
+		t.Errorf("%v:\n%s", err, p.Output())
+	}
+	expectText(t, "clip.commands.jsonl", `{"op":"refine","points":[[30,60]],"labels":[1],"frame":1}`+"\n")
 }

@@ -69,6 +69,11 @@ func (p *picker) correct(ctx context.Context, mark command.Command) error {
 	if mark.Name == "" {
 		return p.show("first click or drag on an object in this frame", image.Rectangle{})
 	}
+	if early, err := p.foundHere(mark.Name); err != nil {
+		return err
+	} else if early {
+		return p.show("it starts here: correct it on the next frame", image.Rectangle{})
+	}
 	i := slices.IndexFunc(p.edits, func(e edit) bool { return e.Name == mark.Name && *e.Frame == p.number })
 	if i < 0 {
 		return p.set(ctx, len(p.edits), edit{Command: mark, pointed: p.chosen == ""})
@@ -80,10 +85,25 @@ func (p *picker) correct(ctx context.Context, mark command.Command) error {
 	return p.set(ctx, i, e)
 }
 
+// found reports whether the finder started an object. Only a click can be trusted to mean it in the next run: its name has
+// a number, which goes to another once an earlier object is added, or is dropped and found again.
+func (p *picker) found(name string) bool {
+	return p.Finds && p.trackedAs(name) != nil && !slices.Contains(p.Named, name)
+}
+
+// foundHere reports whether that was on this frame. Its commands come before the finder's look, so they would go to another.
+func (p *picker) foundHere(name string) (bool, error) {
+	if !p.found(name) || p.number == 0 {
+		return p.found(name), nil
+	}
+	before, err := p.Tracked(p.number - 1)
+	return !slices.ContainsFunc(before, func(o mask.Object) bool { return o.Name == name }), err
+}
+
 // drop ends the chosen object on this frame.
 func (p *picker) drop() error {
 	if p.chosen == "" {
-		return p.show("first choose an object with Tab", image.Rectangle{})
+		return p.show("first choose a seeded object with Tab", image.Rectangle{})
 	}
 	p.history = append(p.history, moment{p.edits, p.number})
 	p.edits = slices.DeleteFunc(slices.Clone(p.edits), func(e edit) bool { return e.Name == p.chosen && *e.Frame >= p.number })
@@ -96,7 +116,7 @@ func (p *picker) drop() error {
 
 // chooseNext goes through this frame's objects, the hidden ones too, and then to none.
 func (p *picker) chooseNext() error {
-	objects := append(p.objects(), mask.Object{})
+	objects := append(slices.DeleteFunc(p.objects(), func(o mask.Object) bool { return p.found(o.Name) }), mask.Object{})
 	i := slices.IndexFunc(objects, func(o mask.Object) bool { return o.Name == p.chosen })
 	p.chosen = objects[(i+1)%len(objects)].Name
 	return p.show("", image.Rectangle{})

@@ -22,6 +22,7 @@ type Subject struct {
 	Title string
 	First int64 // the frame to open on, or else the last
 	Still bool  // it is one picture, whose corrections need names
+	Finds bool  // a finder starts objects on it
 
 	Tracked func(frame int64) ([]mask.Object, error) // what an earlier run found; nil if there was none
 	Named   []string                                 // the objects whose names a command has given

@@ -28,6 +28,7 @@ import (
 type visit struct {
 	*job
 	given []command.Command // the commands that it has already
+	finds bool              // those, or --follow, ask the finder
 	lines string            // the results that those gave; empty if it has not been tracked
 }
 
@@ -42,9 +43,9 @@ func (r *run) click(ctx context.Context, jobs []*job, shared []command.Command) 
 		probe := *j
 		_ = probe.prepare(shared) // what is wrong is told when the job itself is prepared
 		if lines := cmp.Or(r.store.linesOf(&probe), r.store.unvouchedLinesOf(j)); lines != "" {
-			tracked = append(tracked, visit{j, probe.commands, lines})
+			tracked = append(tracked, visit{j, probe.commands, probe.finds(), lines})
 		} else if !exists(j.Path + CommandsSuffix) {
-			fresh = append(fresh, visit{j, probe.commands, ""})
+			fresh = append(fresh, visit{j, probe.commands, probe.finds(), ""})
 		}
 	}
 	visits := slices.Concat(fresh, tracked)
@@ -95,8 +96,11 @@ func (v visit) click(ctx context.Context, window media.Window, title string) err
 			s.Taken = max(s.Taken, n)
 		}
 	}
+	s.Finds = v.finds
 	for _, c := range v.given {
-		s.Named = append(s.Named, c.Name, c.To)
+		if c.Op == command.Seed || c.Op == command.Rename {
+			s.Named = append(s.Named, cmp.Or(c.To, c.Name))
+		}
 		noteNames([]byte(c.Name + " " + c.To))
 	}
 	if v.lines != "" {
