@@ -18,6 +18,10 @@ const (
 	heededWithout  = 1
 )
 
+// leastLeft is the share of a mask that a click off it must leave. The model readily takes such a click to mean that there
+// is no object at all, and on a small object, a click to mean all of it.
+const leastLeft = 0.1
+
 // correct applies each correction to what was found before it.
 func (l *lane) correct(t Target, corrections []Correction, tracked bool) (err error) {
 	for _, c := range corrections {
@@ -68,13 +72,15 @@ func (l *lane) insist(t Target, points []sam2.Point, tracked bool) error {
 	if err := l.decode(t, question{points: points, previous: logits, tracked: tracked}); err != nil {
 		return err
 	}
-	if t.fills(box) && t.heeds(clicks, heededWithBank) {
+	cuts := len(clicks) > 0 && clicks[len(clicks)-1].Label == sam2.Off
+	heeded := func(least float32) bool { return t.heeds(clicks, least) && !(cuts && wipes(logits, t.Logits)) }
+	if t.fills(box) && heeded(heededWithBank) {
 		return nil
 	}
-	if err := l.decodeWithoutBank(t, points, logits); err != nil || t.heeds(clicks, heededWithout) {
+	if err := l.decodeWithoutBank(t, points, logits); err != nil || heeded(heededWithout) {
 		return err
 	}
-	if box != nil {
+	if box != nil && area(t.Logits) > 0 {
 		copy(logits, t.Logits)
 	}
 	if err := l.edit(t, clicks, logits); err != nil {
@@ -103,18 +109,56 @@ func (l *lane) edit(t Target, clicks []sam2.Point, logits []float32) error {
 		if t.agreement(logits, click) > 0 {
 			continue
 		}
-		if err := l.decode(t, question{points: []sam2.Point{{X: click.X, Y: click.Y, Label: sam2.On}}}); err != nil {
+		edited, err := l.edited(t, click, logits, false)
+		if err == nil && wipes(logits, edited) {
+			edited, err = l.edited(t, click, logits, true)
+		}
+		if err != nil {
 			return err
 		}
-		for i, part := range t.Logits {
-			if click.Label == sam2.On {
-				logits[i] = max(logits[i], part)
-			} else {
-				logits[i] = min(logits[i], -part)
-			}
-		}
+		copy(logits, edited)
 	}
 	return nil
+}
+
+// edited is a copy of the logits with or without what a click selects.
+func (l *lane) edited(t Target, click sam2.Point, logits []float32, smallest bool) ([]float32, error) {
+	if err := l.decode(t, question{points: []sam2.Point{{X: click.X, Y: click.Y, Label: sam2.On}}, smallest: smallest}); err != nil {
+		return nil, err
+	}
+	logits = slices.Clone(logits)
+	for i, part := range t.Logits {
+		if click.Label == sam2.On {
+			logits[i] = max(logits[i], part)
+		} else {
+			logits[i] = min(logits[i], -part)
+		}
+	}
+	return logits, nil
+}
+
+func wipes(before, after []float32) bool {
+	return float64(area(after)) < leastLeft*float64(area(before))
+}
+
+func area(logits []float32) (cells int) {
+	for _, x := range logits {
+		if x > 0 {
+			cells++
+		}
+	}
+	return cells
+}
+
+// smallestOf is the alternative with the least area, of those that have any.
+func smallestOf(logits []float32, candidates, otherwise int) int {
+	chosen, least := otherwise, len(logits)
+	for i := 1; i < candidates; i++ {
+		if n := area(part(logits, i, candidates)); n > 0 && n < least {
+			chosen, least = i, n
+		}
+	}
+	return chosen
 }
 
 func splitBox(points []sam2.Point) (box, clicks []sam2.Point) {

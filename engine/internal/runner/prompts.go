@@ -50,6 +50,7 @@ type question struct {
 	drawn    *mask.Mask
 	previous []float32 // the logits that it corrects, if any
 	tracked  bool      // and those come from the last run of the track graph
+	smallest bool      // of the alternatives is wanted, not the best
 }
 
 // decoded is what goes with the mask that decode last chose.
@@ -81,6 +82,9 @@ func (l *lane) decode(t Target, q question) error {
 
 		s.collect = func() error {
 			chosen, pointer := c.Choose(logits, quality, len(q.points))
+			if q.smallest {
+				chosen = smallestOf(logits, candidates, chosen)
+			}
 			if q.drawn != nil { // the user's word stands
 				score[0], quality[chosen] = math.MaxInt8, 1
 			}
