@@ -227,6 +227,19 @@ func TestOnGPUOnlyWhatCanTakeItGetsItsMemory(t *testing.T) {
 			})
 		}
 	}
+	for before, stays := range map[string]bool{
+		"decodebin ! videoconvert ! tee name=t ! queue ! fakesink t. ! queue":                                       true,
+		"decodebin ! videoconvert ! tee name=t ! queue ! appsink wait-on-eos=false t. ! queue":                      false,
+		"matroskademux ! tee name=t ! queue ! appsink wait-on-eos=false t. ! queue ! h265parse ! nvh265dec ! queue": true,
+	} {
+		t.Run(before, func(t *testing.T) {
+			if r := travel(t, gpu, onGPU(t, "filesrc location=%s ! %s%s", coded("deep.mkv"), before, tracked)); stays {
+				r.wantOnGPU(t)
+			} else {
+				r.wantOnHost(t)
+			}
+		})
+	}
 	t.Run("4:4:4", func(t *testing.T) {
 		travel(t, gpu, onGPU(t, "%s%s", nvdec("full.mkv", "nvh265dec"), tracked)).wantOnHost(t)
 		travel(t, gpu, onGPU(t, "masksrc location=%s%s", coded("full.mkv"), tracked)).wantOnHost(t)

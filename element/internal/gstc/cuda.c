@@ -62,12 +62,6 @@ reaches_blind_sink (GstPad *src, gpointer unused)
   return gst_caps_is_any (taken) && !g_str_equal (G_OBJECT_TYPE_NAME (element), "GstFakeSink");
 }
 
-gboolean
-gstc_sinks_know_cuda (GstPad *src)
-{
-  return !reaches_blind_sink (src, NULL);
-}
-
 static gboolean
 take_peer (GstPad *sink, gpointer peer)
 {
@@ -86,23 +80,39 @@ further_upstream (GstPad *src)
   return next;
 }
 
-/* NVDEC's decoders choose CUDA memory if it is on offer in any format, and then fail if theirs is another. */
-gboolean
-gstc_decodes_to_cuda_formats (GstPad *sink)
+/* NVDEC's decoders choose CUDA memory if it is on offer in any format, and then fail if theirs is another. A JPEG's caps
+ * do not tell which it will be. */
+static gboolean
+decodes_to_cuda_format (const GstStructure *coded)
+{
+  const gchar *chroma = gst_structure_get_string (coded, "chroma-format");
+  guint depth = 8;
+
+  gst_structure_get_uint (coded, "bit-depth-luma", &depth);
+  return depth <= 10 && (chroma == NULL || g_str_equal (chroma, "4:2:0")) && !gst_structure_has_name (coded, "image/jpeg");
+}
+
+/* Follows raw video upstream to its decoder. A tee on the way would give its other branches the same memory. */
+static gboolean
+upstream_suits_cuda (GstPad *sink)
 {
   for (GstPad *src = gst_pad_get_peer (sink); src != NULL; src = further_upstream (src)) {
     g_autoptr (GstCaps) caps = gst_pad_get_current_caps (src);
     GstStructure *s = caps && gst_caps_get_size (caps) > 0 ? gst_caps_get_structure (caps, 0) : NULL;
-    guint depth = 8;
+    gboolean coded = s != NULL && !gst_structure_has_name (s, "video/x-raw");
 
-    if (s == NULL || gst_structure_has_name (s, "video/x-raw"))
-      continue;
-    const gchar *chroma = gst_structure_get_string (s, "chroma-format");
-    gst_structure_get_uint (s, "bit-depth-luma", &depth);
-    gst_object_unref (src);
-    return depth <= 10 && (chroma == NULL || g_str_equal (chroma, "4:2:0"));
+    if (coded || reaches_blind_sink (src, NULL)) {
+      gst_object_unref (src);
+      return coded && decodes_to_cuda_format (s);
+    }
   }
   return TRUE;
+}
+
+gboolean
+gstc_suits_cuda (GstPad *sink, GstPad *src)
+{
+  return !reaches_blind_sink (src, NULL) && upstream_suits_cuda (sink);
 }
 
 gint
@@ -126,7 +136,7 @@ gstc_cuda_caps_downstream (GstPad *src, GstCaps *filter)
 {
   g_autoptr (GstCaps) own = gst_pad_query_caps (src, filter);
 
-  if (!gstc_has_cuda (own) || !gstc_sinks_know_cuda (src))
+  if (!gstc_has_cuda (own) || reaches_blind_sink (src, NULL))
     return gst_caps_new_empty ();
   /* System memory stays in the question: to a filter without it, masktrack would give way. */
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src, own);
@@ -143,7 +153,7 @@ add_cuda (GstPad *sink, GstPadProbeInfo *info, gpointer src)
     gst_query_parse_accept_caps (query, &asked);
     if (gstc_has_cuda (asked))
       gst_query_set_accept_caps_result (query, TRUE);
-  } else if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && gstc_decodes_to_cuda_formats (sink)) {
+  } else if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && upstream_suits_cuda (sink)) {
     gst_query_parse_caps (query, &asked);
     gst_query_parse_caps_result (query, &result);
     g_autoptr (GstCaps) both = gst_caps_merge (gst_caps_ref (result), gstc_cuda_caps_downstream (src, asked));

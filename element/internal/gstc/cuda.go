@@ -95,10 +95,8 @@ func (q Query) AvoidCUDA() {
 }
 
 // SuitsCUDA reports whether CUDA memory may be offered on a pair of pads, beyond what caps tell: the decoder upstream will
-// give one of its formats, and no sink downstream would take it only because it takes anything.
-func SuitsCUDA(sink, src Pad) bool {
-	return C.gstc_decodes_to_cuda_formats(sink.p) != 0 && C.gstc_sinks_know_cuda(src.p) != 0
-}
+// give one of its formats, and no sink that gets its frames would take it only because it takes anything.
+func SuitsCUDA(sink, src Pad) bool { return C.gstc_suits_cuda(sink.p, src.p) != 0 }
 
 // OfferCUDAOf has a sink pad that knows only system memory accept CUDA memory too, and offer what src can send of that. src
 // must outlive it.

@@ -6,8 +6,7 @@
 gboolean gstc_has_cuda (const GstCaps *caps);
 GstCaps *gstc_caps_part (const GstCaps *caps, gboolean cuda);
 GstCaps *gstc_caps_in_memory (const GstCaps *caps, gboolean cuda);
-gboolean gstc_sinks_know_cuda (GstPad *src);
-gboolean gstc_decodes_to_cuda_formats (GstPad *sink);
+gboolean gstc_suits_cuda (GstPad *sink, GstPad *src);
 gint gstc_gpu_upstream (GstPad *sink);
 GstCaps *gstc_cuda_caps_downstream (GstPad *src, GstCaps *filter);
 void gstc_pad_offer_cuda_of (GstPad *sink, GstPad *src);
