@@ -1,6 +1,7 @@
 package element
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -21,6 +22,28 @@ func TestOnGPUAReleasedPadGivesItsFramesBack(t *testing.T) {
 	}
 	if after := gpu.GStreamer(); warnings(p) != "" || after.Downloads > before.Downloads || after.Contexts > before.Contexts {
 		t.Errorf("%+v became %+v, and the warnings are %q", before, after, warnings(p))
+	}
+}
+
+func TestOnGPUABranchThatIsAddedLaterGetsTheFramesOnTheirWay(t *testing.T) {
+	nvdectest.GPU(t)
+	loading := enginetest.HoldLoading(t)
+	p := onGPU(t, "%s ! TRACK %s ! tee name=t ! queue ! %s", nvdec("long.mp4", "nvh264dec"), seedBox, out("o"))
+	entered := record(p.Element("m").Pad("sink_0"), gsttest.Buffer.InCUDAMemory)
+	p.Start(gsttest.Playing)
+	p.Await("a frame in the tracker", func() bool { return entered.len() > 0 })
+
+	branch := p.Add("queue ! maskoverlay style=blackout ! fakesink name=late async=false")
+	frames := record(branch.Element("late").Pad("sink"), func(b gsttest.Buffer) []byte { return lumaOf(t, b) })
+	branch.SetState(gsttest.Playing)
+	p.Element("t").Request("src_%u").Link(branch.Pad("sink"))
+	loading.Open()
+	p.Finish()
+	if memory := entered.all(); !memory[0] || memory[longClipFrames-1] {
+		t.Errorf("frames on the GPU: %v", memory)
+	}
+	if frames.len() != longClipFrames || !bytes.Contains(frames.all()[0], bytes.Repeat([]byte{16}, 8)) {
+		t.Errorf("the branch got %d frames, or nothing is hidden", frames.len())
 	}
 }
 

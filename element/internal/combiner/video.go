@@ -103,6 +103,7 @@ func (c *combiner) chain(buffer gstc.Buffer) gstc.Flow {
 	c.remote.show(frame.Running, result, m.Line != nil)
 	buffer = buffer.Writable()
 	meta.WriteWith(buffer, result, settings.standard)
+	c.Src.LeaveRefusedCUDA()
 	return c.Src.Push(buffer)
 }
 

@@ -143,6 +143,19 @@ gstc_cuda_caps_downstream (GstPad *src, GstCaps *filter)
   return gstc_caps_part (taken, TRUE);
 }
 
+void
+gstc_pad_leave_refused_cuda (GstPad *src)
+{
+  g_autoptr (GstCaps) caps = gst_pad_check_reconfigure (src) ? gst_pad_get_current_caps (src) : NULL;
+
+  if (!gstc_has_cuda (caps))
+    return;
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src, caps);
+  g_autoptr (GstCaps) system = gstc_caps_in_memory (caps, FALSE);
+  if (gst_caps_is_empty (taken))
+    gst_pad_push_event (src, gst_event_new_caps (system));
+}
+
 static GstPadProbeReturn
 add_cuda (GstPad *sink, GstPadProbeInfo *info, gpointer src)
 {

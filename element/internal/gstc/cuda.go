@@ -98,6 +98,10 @@ func (q Query) AvoidCUDA() {
 // give one of its formats, and no sink that gets its frames would take it only because it takes anything.
 func SuitsCUDA(sink, src Pad) bool { return C.gstc_suits_cuda(sink.p, src.p) != 0 }
 
+// LeaveRefusedCUDA takes CUDA memory out of a source pad's caps, if what has been linked downstream since cannot take it. The
+// decoder changes its memory by itself, but too late for the frames that are on their way. GStreamer downloads those.
+func (p Pad) LeaveRefusedCUDA() { C.gstc_pad_leave_refused_cuda(p.p) }
+
 // OfferCUDAOf has a sink pad that knows only system memory accept CUDA memory too, and offer what src can send of that. src
 // must outlive it.
 func (p Pad) OfferCUDAOf(src Pad) { C.gstc_pad_offer_cuda_of(p.p, src.p) }

@@ -9,6 +9,7 @@ GstCaps *gstc_caps_in_memory (const GstCaps *caps, gboolean cuda);
 gboolean gstc_suits_cuda (GstPad *sink, GstPad *src);
 gint gstc_gpu_upstream (GstPad *sink);
 GstCaps *gstc_cuda_caps_downstream (GstPad *src, GstCaps *filter);
+void gstc_pad_leave_refused_cuda (GstPad *src);
 void gstc_pad_offer_cuda_of (GstPad *sink, GstPad *src);
 
 /* nvdec.c */

@@ -135,6 +135,7 @@ func (s *stream) pass(ctx context.Context, it item) {
 	flow := s.attempt(ctx, func() error { return s.attach(ctx, &it) })
 	if flow == gstc.FlowOK {
 		s.pulse.pushing.set(time.Now())
+		s.src.LeaveRefusedCUDA()
 		flow = s.src.Push(it.buffer)
 		s.pulse.pushing.clear()
 		s.pulse.passed.Store(flow != gstc.FlowFlushing)
