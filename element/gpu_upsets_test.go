@@ -59,6 +59,19 @@ func TestOnGPUAFullPoolLosesNoFrame(t *testing.T) {
 	}
 }
 
+// The self-test cannot tell whether the driver will copy from a decoder's memory.
+func TestOnGPUFramesThatCannotBeCopiedThereComeDown(t *testing.T) {
+	gpu := nvdectest.GPU(t)
+	holdGPUEngine(t)
+	run := func() trip { return travel(t, gpu, onGPU(t, "%s%s", nvdec("a.mp4", "nvh264device1dec"), tracked)) }
+	copied := run()
+	t.Setenv("FAKE_NO_PEERS", "1")
+	refused := run()
+	if refused.wantMasksOf(t, copied); strings.Count(refused.warnings, "cuMemcpyAsync") != 1 {
+		t.Errorf("the warnings are %q", refused.warnings)
+	}
+}
+
 func TestOnGPUAPoolThatDoesNotFitIsAnError(t *testing.T) {
 	nvdectest.GPU(t)
 	p := onGPU(t, "%s ! TRACK frame-memory=100000 ! fakesink", video(1))

@@ -72,9 +72,9 @@ func (t *tracker) leaveLostGPUs() {
 	}
 }
 
-func (t *tracker) warnOfOverflow(r *run, pool *engine.FramePool) {
-	if !r.overflowed.Swap(true) {
-		t.element.Warn(gstc.CauseSettings, fmt.Sprintf("the %d MiB for frames on GPU %d are full, so some go through system memory: raise frame-memory",
-			pool.Size()>>20, pool.GPU()))
+// warnOfDownloads tells of the first frame that a pool does not take: it is full, or the driver cannot copy from there.
+func (t *tracker) warnOfDownloads(r *run, pool *engine.FramePool, why error) {
+	if !r.downloaded.Swap(true) {
+		t.element.Warn(gstc.CauseSettings, fmt.Sprintf("some frames cannot stay on GPU %d, so they go through system memory: %v", pool.GPU(), why))
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"masktrack/element/internal/dispatch"
 	"masktrack/element/internal/fleet"
 	"masktrack/element/internal/gstc"
-	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/internal/driver"
@@ -68,8 +67,8 @@ func (in *intake) admit(it item) (*driver.Ticket, error) {
 func (in *intake) copyPicture(it item) (picture driver.Picture, err error) {
 	if pool := in.seat.Pool(); pool != nil && it.format.OnGPU(it.buffer) {
 		err = it.format.ReadOnGPU(it.buffer, func(f gstcuda.Frame) (err error) {
-			if picture, err = pool.Store(f.DeviceFrame); errors.Is(err, engine.ErrPoolFull) {
-				in.tracker.warnOfOverflow(in.run, pool)
+			if picture, err = pool.Store(f.DeviceFrame); err != nil {
+				in.tracker.warnOfDownloads(in.run, pool, err)
 				picture, err = pool.Download(f.DeviceFrame)
 			}
 			return err

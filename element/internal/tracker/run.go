@@ -31,7 +31,7 @@ type run struct {
 	sawFrame   atomic.Bool
 	seeded     atomic.Bool // or warned that it is not
 	full       atomic.Bool // it has warned that follow finds no free slot
-	overflowed atomic.Bool // or that the GPU's pool of frames is full
+	downloaded atomic.Bool // or that a GPU's pool did not take a frame
 }
 
 // errNotLoaded stops a camera whose model could not be loaded. The cause has been posted.

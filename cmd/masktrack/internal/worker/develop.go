@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"errors"
 	"image"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"masktrack/cmd/masktrack/internal/media"
 	"masktrack/cmd/masktrack/internal/restream"
-	"masktrack/engine"
 	"masktrack/engine/command"
 	"masktrack/engine/mask"
 	"masktrack/overlay"
@@ -56,8 +54,8 @@ func (s trackedFrame) develop(view restream.View) (*media.Frame, error) {
 // to download. A private camera's comes down whole, since people are hidden at the size of their masks.
 func (s trackedFrame) developFor(size image.Point) (*media.Frame, error) {
 	if !s.private && s.frame.OnGPU() && 3*size.X <= 2*s.size().X { // RGB takes twice the bytes of NV12
-		if small, err := s.frame.Shrink(size); !errors.Is(err, engine.ErrPoolFull) {
-			return small, err
+		if small, err := s.frame.Shrink(size); err == nil { // or else the pool has not taken it
+			return small, nil
 		}
 	}
 	return s.develop(restream.Plain)

@@ -174,7 +174,7 @@ static int copy(void *to, const void *from, size_t size, int from_host, stream *
 int cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t size, stream *s) { bytes_up += size; return copy((void *)to, from, size, 1, s); }
 int cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t size, stream *s) { bytes_down += size; return copy(to, (void *)from, size, 0, s); }
 int cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t size, stream *s) { return copy((void *)to, (void *)from, size, 0, s); }
-int cuMemcpyAsync(uint64_t to, uint64_t from, size_t size, stream *s) { return cuMemcpyDtoDAsync_v2(to, from, size, s); }
+int cuMemcpyAsync(uint64_t to, uint64_t from, size_t size, stream *s) { CHECK(!getenv("FAKE_NO_PEERS")); return cuMemcpyDtoDAsync_v2(to, from, size, s); }
 int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t size) { IN_CONTEXT; bytes_down += size; memcpy(to, (void *)from, size); return OK; }
 
 /* Not the driver's: what machine.go calls. A block of stand_in_put has its size before it, and what it is to hold after. */
