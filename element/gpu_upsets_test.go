@@ -2,10 +2,13 @@ package element
 
 import (
 	"bytes"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"masktrack/element/internal/gsttest"
+	"masktrack/engine"
 	"masktrack/engine/enginetest"
 	"masktrack/internal/nvdectest"
 )
@@ -77,6 +80,8 @@ func TestOnGPUAPoolThatDoesNotFitIsAnError(t *testing.T) {
 	p := onGPU(t, "%s ! TRACK frame-memory=100000 ! fakesink", video(1))
 	p.SetState(gsttest.Playing)
 	wantText(t, p.Failure(), "frame-memory is 100000 MiB")
+	_, _, err := HoldEngine(t.Context(), engine.Config{Model: os.Getenv(modelVariable), Device: "cuda", FrameMemory: new(100000)})
+	wantText(t, fmt.Sprint(err), "frame-memory is 100000 MiB")
 }
 
 func TestOnGPUVideoFlowsWhileTheModelLoadsAndWhenItFallsBack(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 // It stays loaded until release, which is to be called once and in place of its Close. If Device is a list, all are
 // held, and the first is returned. The context bounds only the wait.
 func HoldEngine(ctx context.Context, c engine.Config) (e *engine.Engine, release func(), err error) {
-	lease, err := fleet.Acquire(tracker.WithDefaults(c), fleet.AutoFrameMemory)
+	lease, err := fleet.Acquire(tracker.WithDefaults(c))
 	if err != nil {
 		return nil, nil, err
 	}

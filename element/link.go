@@ -24,7 +24,8 @@ func LinkTo(element unsafe.Pointer) (Link, error) {
 }
 
 // UseEngine puts the element on the engine that HoldEngine returns for c, from its next start. It sets the properties
-// model, allow-download, device, precision, threads, search, input-size and max-objects, and takes c.Live too.
+// model, allow-download, device, precision, threads, search, input-size, max-objects, and frame-memory if c has
+// it, and takes c.Live too.
 func (l Link) UseEngine(c engine.Config) { l.link.UseEngine(c) }
 
 // AskForLikenesses has the element give OnEvent's function a command.Learned event for each object now and then. With the

@@ -40,6 +40,8 @@ type Config struct {
 	Live bool
 	// MaxObjects is how many objects can be tracked at once, over all cameras. Their memory is reserved by Open.
 	MaxObjects int
+	// FrameMemory, if set, is the frame-memory property for package element, which opens a FramePool before the Engine.
+	FrameMemory *int
 
 	// Without names some of the Rungs that a GPU is to do without, to compare its speed with and without them.
 	Without []string

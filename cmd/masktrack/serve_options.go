@@ -86,7 +86,7 @@ func newServeOptions(c console) *serveOptions {
 	o.addAlertFlags()
 
 	e := &o.worker.Engine
-	e.Progress, e.MaxObjects = engine.TerminalProgress(c.log), engine.DefaultMaxObjects
+	e.Progress, e.MaxObjects, e.FrameMemory = engine.TerminalProgress(c.log), engine.DefaultMaxObjects, new(-1)
 	flags.StringVar(&e.Model, "model", engine.DefaultModel, "a model's `name`, or a folder")
 	flags.BoolVar(&o.allowDownload, "allow-download", true, "fetch a named model that is not in the cache")
 	flags.StringVar(&e.Device, "device", "auto", "auto, cpu, cuda, cuda:N, openvino or openvino:GPU; or several, with commas")
@@ -95,6 +95,7 @@ func newServeOptions(c console) *serveOptions {
 	flags.StringVar(&e.Search, "search", "auto", "auto, whole or near")
 	flags.Var(bounded{&e.InputSize, 0, 2048}, "input-size", "the `side` of the model's picture (default 320 for windows without a GPU, else the model's)")
 	flags.Var(bounded{&e.MaxObjects, 1, 1 << 20}, "max-objects", "track at most `N` objects, over all of this worker's cameras")
+	flags.Var(bounded{e.FrameMemory, -1, 1 << 20}, "frame-memory", "the `MiB` for frames on each GPU; -1 for automatic, 0 to keep them in system memory")
 	flags.StringVar(&o.finder, "finder", engine.DefaultFinder, "who finds things by name: builtin, onnx:PATH, kosmos2@URL, seedx@URL or openai:MODEL@URL")
 	flags.Var(bounded{&o.tiles, 0, engine.MaxFinderTiles}, "finder-tiles", "for small objects, a detector also looks at a grid of `N` by N tiles; 1 for none, 0 to go by the frame's size")
 	flags.Float64Var(&o.confidence, "confidence", 0, "the least confidence of what is found, a `number` up to 1 (default the finder's choice)")

@@ -49,16 +49,16 @@ type Lease struct {
 }
 
 // Acquire starts loading the engines that a Config asks for, but for those that are there already. Its Device may be a
-// list, separated by commas. First it reserves frameMemory bytes for frames on each GPU, so that the engines leave room for
-// them. It fails only on what can be told at once.
-func Acquire(c engine.Config, frameMemory int) (*Lease, error) {
+// list, separated by commas. First it reserves its FrameMemory on each GPU, so that the engines leave room for
+// that. It fails only on what can be told at once.
+func Acquire(c engine.Config) (*Lease, error) {
 	configs, err := split(c)
 	if err != nil {
 		return nil, err
 	}
 	l := new(Lease)
 	for _, c := range configs {
-		if err := l.addGPU(c.Device, frameMemory); err != nil {
+		if err := l.addGPU(c); err != nil {
 			l.closePools()
 			return nil, err
 		}

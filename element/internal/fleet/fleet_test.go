@@ -10,7 +10,7 @@ import (
 
 func acquire(t *testing.T, c engine.Config) (l *Lease, release func()) {
 	t.Helper()
-	l, err := Acquire(c, AutoFrameMemory)
+	l, err := Acquire(c)
 	if err != nil {
 		t.Fatal(err)
 	}

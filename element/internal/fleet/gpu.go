@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,11 +36,11 @@ func FirstGPU(list string) (index int, ok bool) {
 	return 0, false
 }
 
-func (l *Lease) addGPU(device string, frameMemory int) error {
-	g := findGPU(device)
+func (l *Lease) addGPU(c engine.Config) error {
+	g, frameMemory := findGPU(c.Device), *cmp.Or(c.FrameMemory, new(AutoFrameMemory))
 	if g.found && frameMemory != 0 {
 		var err error
-		if g.pool, err = engine.OpenFramePool(device, max(frameMemory, 0)); errors.Is(err, engine.ErrGPUMemory) && frameMemory > 0 {
+		if g.pool, err = engine.OpenFramePool(c.Device, max(frameMemory, 0)<<20); errors.Is(err, engine.ErrGPUMemory) && frameMemory > 0 {
 			return err
 		} else if err != nil {
 			l.notes = append(l.notes, fmt.Sprintf("frames cannot stay on GPU %d, so they go through system memory: %v", g.index, err))

@@ -24,6 +24,7 @@ func (l Link) UseEngine(c engine.Config) {
 	l.t.Update(func(s *trackSettings) {
 		s.model, s.allowDownload, s.device, s.precision, s.search = c.Model, !c.NoDownload, c.Device, c.Precision, c.Search
 		s.threads, s.inputSize, s.live, s.maxObjects = c.Threads, c.InputSize, c.Live, c.MaxObjects
+		s.frameMemory = *cmp.Or(c.FrameMemory, &s.frameMemory)
 	})
 }
 

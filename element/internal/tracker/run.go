@@ -43,7 +43,7 @@ func (t *tracker) start() bool {
 	r := &run{settings: t.Settings(), loaded: make(chan struct{}), err: errNotLoaded, cancel: func() {}}
 	err := cmp.Or(t.desk.Check(), t.checkFinding(r.settings))
 	if err == nil {
-		r.lease, err = fleet.Acquire(r.settings.engineConfig(), r.settings.frameMemory<<20)
+		r.lease, err = fleet.Acquire(r.settings.engineConfig())
 	}
 	if err != nil {
 		t.element.Error(gstc.CauseSettings, err.Error())

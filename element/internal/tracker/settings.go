@@ -85,7 +85,7 @@ func (s trackSettings) engineConfig() engine.Config {
 	return engine.Config{
 		Model: s.model, NoDownload: !s.allowDownload,
 		Device: s.device, Precision: s.precision, Search: s.search,
-		Threads: s.threads, InputSize: s.inputSize, Live: s.live, MaxObjects: s.maxObjects,
+		Threads: s.threads, InputSize: s.inputSize, Live: s.live, MaxObjects: s.maxObjects, FrameMemory: &s.frameMemory,
 		Progress: engine.TerminalProgress(os.Stderr),
 	}
 }

@@ -25,9 +25,9 @@ func TestTheWallOnAGPU(t *testing.T) {
 }
 
 // decoded is the clip's frame, from a camera's pipeline of its own.
-func decoded(t *testing.T, frameMemory string) *media.Frame {
-	tracker, err := media.OpenTracker(engine.Config{Model: enginetest.Miniature(t), Device: "cuda", Precision: "fp32", MaxObjects: 1},
-		map[string]string{"location": os.Getenv(clipVariable)}, map[string]string{"frame-memory": frameMemory, "latency": "0"}, nil)
+func decoded(t *testing.T, frameMemory int) *media.Frame {
+	tracker, err := media.OpenTracker(engine.Config{Model: enginetest.Miniature(t), Device: "cuda", Precision: "fp32", MaxObjects: 1, FrameMemory: &frameMemory},
+		map[string]string{"location": os.Getenv(clipVariable)}, map[string]string{"latency": "0"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func TestOnGPUOnlyWhatAViewerAsksForIsDownloaded(t *testing.T) {
 	gpu := nvdectest.GPU(t)
 	loading := enginetest.HoldLoading(t) // so that nothing else crosses the bus
 	defer loading.Open()
-	frame, other := decoded(t, "8"), decoded(t, "8")
+	frame, other := decoded(t, 8), decoded(t, 8)
 	if counts := gpu.GStreamer(); !frame.OnGPU() || !other.OnGPU() || counts.Decoded != [2]int{2, 0} {
 		t.Fatalf("two cameras' frames are not both in the one context: %+v", counts)
 	}
@@ -81,7 +81,7 @@ func TestOnGPUOnlyWhatAViewerAsksForIsDownloaded(t *testing.T) {
 	}
 
 	var pictures [2]*image.RGBA
-	for i, f := range []*media.Frame{frame, decoded(t, "0")} {
+	for i, f := range []*media.Frame{frame, decoded(t, 0)} {
 		copied, err := trackedFrame{frame: f}.develop(restream.Plain)
 		if err != nil || copied.OnGPU() || f.OnGPU() != (i == 0) {
 			t.Fatal(i, err)
