@@ -62,6 +62,7 @@ linters:
             - masktrack/internal/driver$
             - masktrack/internal/gstcuda$
             - masktrack/internal/gstframe$
+            - masktrack/internal/lazy$
             - masktrack/internal/levels$
             - masktrack/internal/outline$
             - masktrack/internal/scale$
@@ -99,14 +100,14 @@ linters:
         engine:
           list-mode: lax
           files: ["${base-path}/engine/**"]
-          allow: [masktrack/engine, masktrack/internal/box$, masktrack/internal/mot$, masktrack/internal/scale$]
+          allow: [masktrack/engine, masktrack/internal/box$, masktrack/internal/lazy$, masktrack/internal/mot$, masktrack/internal/scale$]
           deny:
-            - { pkg: masktrack/, desc: "the engine imports only its own packages, the geometry of boxes and the scaler" }
+            - { pkg: masktrack/, desc: "the engine imports only its own packages, the geometry of boxes, lazy loading and the scaler" }
             - { pkg: github.com/go-gst/, desc: the engine has no GStreamer in it }
         labels:
           list-mode: lax
           files: ["${base-path}/engine/**", "${base-path}/internal/mot/**", "!$test"]
-          allow: [masktrack/internal/box$, masktrack/internal/scale$]
+          allow: [masktrack/internal/box$, masktrack/internal/lazy$, masktrack/internal/scale$]
           deny: [{ pkg: masktrack/internal/, desc: "of the engine only its tests read labels, so their reader stands alone" }]
         values:
           list-mode: lax

@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"masktrack/engine"
+	"masktrack/internal/lazy"
 )
-
-const retryAfter = 30 * time.Second // for a finder that could not be opened
 
 var (
 	finders    = map[finderKey]*Finder{} // guarded by mu
@@ -32,20 +31,16 @@ type Finder struct {
 	leases int // guarded by mu
 	ctx    context.Context
 	cancel context.CancelFunc
+	opened lazy.Value[opened]
 
 	mu      sync.Mutex
-	opening *opening
 	repeats int
 	next    time.Time // for the next of Repeat's looks
 }
 
-// An opening is an attempt to open a Finder.
-type opening struct {
-	done   chan struct{}
-	finder engine.Finder
-	err    error
-	ended  time.Time
-
+// An opened finder, and the queues for it.
+type opened struct {
+	finder  engine.Finder
 	turns   chan struct{}
 	regular chan struct{} // regular looks queue here first, so that a find is never behind many
 }
@@ -74,62 +69,31 @@ func (f *Finder) Release() (wait func()) {
 	delete(finders, f.key)
 	f.cancel()
 	return func() {
-		f.mu.Lock()
-		o := f.opening
-		f.mu.Unlock()
-		if o != nil {
-			if <-o.done; o.err == nil {
-				for range cap(o.turns) { // the looks in hand
-					o.turns <- struct{}{}
-				}
-				o.finder.Close()
+		if o, err := f.opened.Close(); err == nil {
+			for range cap(o.turns) { // the looks in hand
+				o.turns <- struct{}{}
 			}
+			o.finder.Close()
 		}
 	}
 }
 
-// open waits for the finder, which goes on loading if ctx ends first.
-func (f *Finder) open(ctx context.Context) (*opening, error) {
-	f.mu.Lock()
-	o := f.opening
-	if (o == nil || o.err != nil && time.Since(o.ended) > retryAfter) && f.ctx.Err() == nil {
-		o = &opening{done: make(chan struct{})}
-		f.opening = o
-		go f.load(o)
-	}
-	f.mu.Unlock()
-	if o == nil {
-		return nil, f.ctx.Err()
-	}
-	select {
-	case <-o.done:
-		return o, o.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (f *Finder) load(o *opening) {
-	var finder engine.Finder
-	var err error
+func (f *Finder) open() (o opened, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error in masktrack: %v\n%s", cause, debug.Stack())
 		}
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		o.finder, o.err, o.ended = finder, err, time.Now()
-		close(o.done)
 	}()
-	if finder, err = openFinder(f.ctx, f.config); err == nil {
-		lanes := f.config.LanesOf(finder)
+	if o.finder, err = openFinder(f.ctx, f.config); err == nil {
+		lanes := f.config.LanesOf(o.finder)
 		o.turns, o.regular = make(chan struct{}, lanes), make(chan struct{}, lanes)
 	}
+	return o, err
 }
 
 // Find waits for the finder and for a turn at it. Only then does it call ask, so that a live camera can show its newest frame.
 func (f *Finder) Find(ctx context.Context, regular bool, phrases []string, ask func() engine.Query) (engine.Sighting, error) {
-	o, err := f.open(ctx)
+	o, err := f.opened.Await(ctx, f.open)
 	if err == nil {
 		err = engine.LoadFinder(ctx, o.finder, phrases)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"masktrack/engine"
+	"masktrack/internal/lazy"
 )
 
 // A slowFinder takes 10 ms for a look.
@@ -51,7 +52,7 @@ func TestAFinderIsOpenedWhenFirstAskedAndShared(t *testing.T) {
 		ask(a)
 		fake.broken = nil
 		ask(b)
-		time.Sleep(2 * retryAfter)
+		time.Sleep(2 * lazy.RetryAfter)
 		ask(a)
 		a.Release()()
 		ask(b)

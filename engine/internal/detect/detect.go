@@ -86,7 +86,7 @@ func (d *Detector) unload() {
 func (d *Detector) Close() {
 	d.worker.close()
 	for _, s := range d.sources {
-		s.settle()
+		_, _ = s.loading.Close() // the worker has closed whatever was loaded
 	}
 }
 

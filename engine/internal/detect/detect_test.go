@@ -18,6 +18,7 @@ import (
 	"masktrack/engine/internal/hub"
 	"masktrack/engine/internal/owlvit"
 	"masktrack/internal/box"
+	"masktrack/internal/lazy"
 )
 
 type picture struct{ image.Image }
@@ -125,7 +126,7 @@ func TestEachPhraseLoadsOnlyItsOwnModel(t *testing.T) {
 	d := builtin(t, "", Options{})
 	defer d.Close()
 	must(t, d.Load(t.Context(), []string{"people", "Cars"}))
-	if d.sources[0].model == nil || d.sources[1].latest != nil {
+	if _, err := d.sources[1].loading.Close(); d.sources[0].model == nil || !errors.Is(err, lazy.ErrClosed) {
 		t.Error("want DETR alone loaded for COCO's classes")
 	}
 	only := builtin(t, hub.DETR, Options{})

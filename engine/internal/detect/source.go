@@ -3,14 +3,10 @@ package detect
 import (
 	"context"
 	"slices"
-	"sync"
-	"time"
 
 	"masktrack/engine/internal/hub"
+	"masktrack/internal/lazy"
 )
-
-// retryAfter is how long a model that could not be had is not asked for again.
-const retryAfter = 30 * time.Second
 
 // A source is a model that is fetched and loaded when it is first needed.
 type source struct {
@@ -19,16 +15,8 @@ type source struct {
 	fetch       func(context.Context) (string, error) // gives the path for load
 	load        func(ctx context.Context, path string) (model, error)
 
-	model model // the worker sets it
-
-	mu     sync.Mutex
-	latest *attempt
-}
-
-type attempt struct {
-	done  chan struct{}
-	err   error
-	ended time.Time
+	model   model // the worker sets it
+	loading lazy.Value[struct{}]
 }
 
 // Builtin is a Detector with the published model of that name, which it loads now. With no name it has DETR for the
@@ -79,45 +67,20 @@ func (d *Detector) loaded(ctx context.Context) (*Detector, error) {
 
 // await returns nil once the model is there. A download belongs to the worker, and not to the look that asked first.
 func (s *source) await(ctx context.Context, w *worker) error {
-	s.mu.Lock()
-	a := s.latest
-	if a == nil || a.err != nil && time.Since(a.ended) > retryAfter {
-		a = &attempt{done: make(chan struct{})}
-		s.latest = a
-		go s.try(a, w)
-	}
-	s.mu.Unlock()
-	select {
-	case <-a.done:
-		return a.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	_, err := s.loading.Await(ctx, func() (struct{}, error) { return struct{}{}, s.try(w) })
+	return err
 }
 
-func (s *source) try(a *attempt, w *worker) {
+func (s *source) try(w *worker) error {
 	path, err := s.fetch(w.life)
-	if err == nil {
-		err = w.do(w.life, func(ctx context.Context) error {
-			m, err := s.load(ctx, path)
-			if err == nil {
-				s.model = m
-			}
-			return err
-		})
+	if err != nil {
+		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	a.err, a.ended = err, time.Now()
-	close(a.done)
-}
-
-// settle waits for the attempt that is under way.
-func (s *source) settle() {
-	s.mu.Lock()
-	a := s.latest
-	s.mu.Unlock()
-	if a != nil {
-		<-a.done
-	}
+	return w.do(w.life, func(ctx context.Context) error {
+		m, err := s.load(ctx, path)
+		if err == nil {
+			s.model = m
+		}
+		return err
+	})
 }
