@@ -74,7 +74,7 @@ func TestMaskencCanLeaveTheMasksOut(t *testing.T) {
 	}
 
 	b := gsttest.NewBuffer(t, []byte{0})
-	meta.Write(b.Buffer, known.WithoutMasks())
+	meta.Write(b.Buffer, known.WithoutMasks(), meta.All)
 	if f, err := meta.Read(b.Buffer); err != nil || !f.Objects[0].BoxOnly || withAnalytics() && strings.Contains(b.Analytics(), "segmentation") {
 		t.Errorf("a box is passed off as a mask: %+v, %v", f, err)
 	}

@@ -20,7 +20,7 @@ func TestReadMetaGivesAResultThatOutlivesTheBuffer(t *testing.T) {
 		},
 	}
 	b := gsttest.NewBuffer(t, []byte{0})
-	meta.Write(b.Buffer, want)
+	meta.Write(b.Buffer, want, meta.All)
 	got, err := ReadMeta(b.Pointer())
 	if err != nil {
 		t.Fatal(err)

@@ -106,7 +106,7 @@ func TestAMatteCutsObjectsOutWithStockElements(t *testing.T) {
 		"videotestsrc num-buffers=3 pattern=blue ! %[1]sRGBA ! mix.sink_0 "+
 		"cut. ! mix.sink_1 compositor name=mix sink_1::zorder=2 ! %[1]sRGBA ! fakesink name=sink", caps)
 	p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) {
-		meta.Write(b.Buffer, sceneWith(func(f *mask.Frame) { f.Width = 66 }))
+		meta.Write(b.Buffer, sceneWith(func(f *mask.Frame) { f.Width = 66 }), meta.All)
 	})
 	frames := record(p.Element("sink").Pad("sink"), gsttest.Buffer.Bytes)
 	p.Run()

@@ -64,7 +64,7 @@ func TestMetaStandardForms(t *testing.T) {
 	} {
 		p := launch(t, "%s ! identity name=writer ! videoconvert ! video/x-raw,format=RGB ! fakesink name=sink", video(1))
 		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) {
-			meta.WriteWith(b.Buffer, known, standard)
+			meta.Write(b.Buffer, known, standard)
 			wantStandard(t, b, want[0], want[1])
 		})
 		p.Element("sink").Pad("sink").OnBuffer(func(b gsttest.Buffer) { wantStandard(t, b, want[0], want[1]) })
@@ -72,7 +72,7 @@ func TestMetaStandardForms(t *testing.T) {
 	}
 
 	b := gsttest.NewBuffer(t, []byte{0})
-	meta.Write(b.Buffer, mask.Frame{})
+	meta.Write(b.Buffer, mask.Frame{}, meta.All)
 	wantStandard(t, b, "", "")
 }
 
@@ -114,16 +114,16 @@ const (
 
 func TestMetaOfOthersIsKeptAndOursReplaced(t *testing.T) {
 	b := gsttest.NewBuffer(t, []byte{0})
-	meta.Write(b.Buffer, known)
+	meta.Write(b.Buffer, known, meta.All)
 	detect(b)
-	meta.Write(b.Buffer, known)
-	meta.Write(b.Buffer, mask.Frame{Objects: []mask.Object{{ID: 11, Name: "new", Score: 1, Mask: mask.New(image.Rect(0, 0, 3, 3), []byte{1, 0, 1, 0, 1, 0, 1, 0, 1})}}})
+	meta.Write(b.Buffer, known, meta.All)
+	meta.Write(b.Buffer, mask.Frame{Objects: []mask.Object{{ID: 11, Name: "new", Score: 1, Mask: mask.New(image.Rect(0, 0, 3, 3), []byte{1, 0, 1, 0, 1, 0, 1, 0, 1})}}}, meta.All)
 	wantStandard(t, b, detectedRegions+"; 11 new (0,0)-(3,3) new 1.0 qp+0", detectedAnalytics+`4 classification masktrack >5 >6 >7
 5 object-tracking 11
 6 object-detection new 0,0 3x3 100% >5 >7
 7 segmentation 0,0 3x3 has 5 of region 1 >6
 `)
-	meta.WriteWith(b.Buffer, known, meta.None)
+	meta.Write(b.Buffer, known, meta.None)
 	wantStandard(t, b, detectedRegions, detectedAnalytics)
 }
 
@@ -165,7 +165,7 @@ func BenchmarkMetaWrite(b *testing.B) {
 		b.Run(string(standard), func(b *testing.B) {
 			for b.Loop() {
 				buffer := gstc.NewBuffer([]byte{0})
-				meta.WriteWith(buffer, frame, standard)
+				meta.Write(buffer, frame, standard)
 				buffer.Unref()
 			}
 		})

@@ -32,7 +32,7 @@ var known = mask.Frame{
 // carrying builds a pipeline whose one frame carries a result.
 func carrying(t *testing.T, result mask.Frame, rest string) *gsttest.Pipeline {
 	p := launch(t, "%s ! identity name=writer ! %s", video(1), rest)
-	p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, result) })
+	p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, result, meta.All) })
 	return p
 }
 

@@ -122,7 +122,7 @@ func hookFrame(t *testing.T, n int) gsttest.Buffer {
 	}
 	b := gsttest.NewBuffer(t, pix)
 	b.SetPTS(time.Duration(n) * 100 * time.Millisecond)
-	meta.Write(b.Buffer, mask.Frame{Width: 64, Height: 48, Objects: []mask.Object{{ID: 1, Name: "hook", Score: 1, Mask: m}}})
+	meta.Write(b.Buffer, mask.Frame{Width: 64, Height: 48, Objects: []mask.Object{{ID: 1, Name: "hook", Score: 1, Mask: m}}}, meta.All)
 	return b
 }
 

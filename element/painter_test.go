@@ -34,7 +34,7 @@ func sceneWith(change func(*mask.Frame)) mask.Frame {
 func blackedOut(t *testing.T, result mask.Frame, filters string) (box image.Rectangle, warned string) {
 	p := launch(t, "videotestsrc num-buffers=2 pattern=white ! video/x-raw,format=I420,width=64,height=48 ! "+
 		"identity name=writer ! %s ! fakesink name=sink", filters)
-	p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, result) })
+	p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, result, meta.All) })
 	frames := record(p.Element("sink").Pad("sink"), gsttest.Buffer.Bytes)
 	p.Run()
 	for i, luma := range frames.all()[1][:64*48] {
@@ -75,7 +75,7 @@ func TestMaskoverlayChoosesObjects(t *testing.T) {
 func TestAMisspeltNameIsReportedOnAStreamWithNoEnd(t *testing.T) {
 	for filter, outcome := range map[string]string{"maskoverlay style=blur": "hidden too", "maskmatte": "left out"} {
 		p := launch(t, "%s ! identity name=writer ! %s name=f objects=van,Person ! fakesink", video(-1), filter)
-		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, scene) })
+		p.Element("writer").Pad("src").OnBuffer(func(b gsttest.Buffer) { meta.Write(b.Buffer, scene, meta.All) })
 		frames := record(p.Element("f").Pad("src"), gsttest.Buffer.Times)
 		p.Start(gsttest.Playing)
 		p.Await("frames", func() bool { return frames.len() > 2*chooser.UnmatchedPatience })
@@ -154,7 +154,7 @@ func TestEveryStyleInEveryFormat(t *testing.T) {
 			return modelsView(t, picture.Format, b, picture.Format.Size())
 		})
 		unpadded := gsttest.Capture(t, source, 0)
-		meta.Write(picture.Buffer.Buffer, result)
+		meta.Write(picture.Buffer.Buffer, result, meta.All)
 		p.Start(gsttest.Playing)
 		for i, style := range []string{"tint", "boxes", "spotlight", "blur", "pixelate", "blackout"} {
 			p.Element("o").Set("style", style)

@@ -102,7 +102,7 @@ func (c *combiner) chain(buffer gstc.Buffer) gstc.Flow {
 	c.Update(func(s *combineSettings) { s.stats.count(result.State) })
 	c.remote.show(frame.Running, result, m.Line != nil)
 	buffer = buffer.Writable()
-	meta.WriteWith(buffer, result, settings.standard)
+	meta.Write(buffer, result, settings.standard)
 	c.Src.LeaveRefusedCUDA()
 	return c.Src.Push(buffer)
 }

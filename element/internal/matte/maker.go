@@ -143,7 +143,7 @@ func (m *maker) chain(video gstc.Buffer) gstc.Flow {
 		m.draw(Canvas{Pix: pix, Stride: stride, Order: byteOrders[m.grey.Name()]}, chosen, s.failClosed)
 	})
 	if result.Width > 0 {
-		meta.WriteWith(out, result, meta.None)
+		meta.Write(out, result, meta.None)
 	}
 	out.CopyTimes(video)
 	out.CopyDiscont(video)

@@ -23,11 +23,9 @@ var ErrAbsent = errors.New("the buffer has no " + Name)
 // Register makes the meta known to GStreamer. Call it once.
 func Register() { gstc.RegisterMeta(Name, move) }
 
-// Write attaches f to a writable buffer, with all the standard metas, in place of any earlier result.
-func Write(b gstc.Buffer, f mask.Frame) { WriteWith(b, f, All) }
-
-// WriteWith is Write with a choice of standard metas. What is null in a result line is left out.
-func WriteWith(b gstc.Buffer, f mask.Frame, standard Standard) {
+// Write attaches f to a writable buffer, with a choice of standard metas, in place of any earlier result. What is null in a
+// result line is left out.
+func Write(b gstc.Buffer, f mask.Frame, standard Standard) {
 	standard.write(b, f) // first, so that elements come to ours last, and move can mend the others
 	s := b.ReplaceMeta(Name)
 	s.SetInt("version", version)

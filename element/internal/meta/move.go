@@ -15,7 +15,7 @@ func move(m gstc.Move) bool {
 	m.StopAnalyticsLeak(owner())
 	if m.ToFormat != nil && !mayHaveBorders(m.ToFormat, m.FromFormat) {
 		if f, err := Read(m.From); err == nil && image.Pt(f.Width, f.Height) == m.FromFormat.Size() {
-			WriteWith(m.To, f.Resized(m.ToFormat.Size()), standardOf(m.From))
+			Write(m.To, f.Resized(m.ToFormat.Size()), standardOf(m.From))
 			return true
 		}
 	}

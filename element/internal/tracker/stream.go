@@ -168,7 +168,7 @@ func (s *stream) attach(ctx context.Context, it *item) error {
 	}
 	s.tracker.element.Log(gstc.LevelLog, "camera %q: frame %d leaves %s after %v, with %d objects from frame %d",
 		frame.Camera, frame.Number, frame.State, time.Since(it.arrived), len(frame.Objects), frame.TrackedFrame)
-	meta.WriteWith(it.buffer, frame, s.tracker.Settings().standard)
+	meta.Write(it.buffer, frame, s.tracker.Settings().standard)
 	return nil
 }
 
