@@ -22,7 +22,7 @@ func TestServeNamesAnAddressThatAContainersHostCanOpen(t *testing.T) {
 		{web.Options{Address: ":8080", Advertise: own}, own},
 		{web.Options{Address: ":8080", CertFile: "cert.pem"}, own},
 	} {
-		text := whereToOpen(c.options, own)
+		text := string(layOut("%s", whereToOpen(c.options, own))) // as the console prints it
 		if got := servedAt.FindStringSubmatch(text); got == nil || got[1] != c.want {
 			t.Errorf("with %+v it says %q, want %s", c.options, text, c.want)
 		}
