@@ -11,7 +11,7 @@ import (
 	"masktrack/internal/gstcuda"
 )
 
-// AutoFrameMemory, like any negative size, leaves it to the engine how much of a GPU is reserved for frames.
+// AutoFrameMemory leaves it to the engine how much of a GPU is reserved for frames, as does any negative size.
 const AutoFrameMemory = -1
 
 // A gpu is where a member is expected to run. It is the zero gpu if that is none that GStreamer can use.

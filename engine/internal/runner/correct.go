@@ -73,7 +73,7 @@ func (l *lane) insist(t Target, points []sam2.Point, tracked bool) error {
 		return err
 	}
 	cuts := len(clicks) > 0 && clicks[len(clicks)-1].Label == sam2.Off
-	heeded := func(least float32) bool { return t.heeds(clicks, least) && !(cuts && wipes(logits, t.Logits)) }
+	heeded := func(least float32) bool { return t.heeds(clicks, least) && (!cuts || !wipes(logits, t.Logits)) }
 	if t.fills(box) && heeded(heededWithBank) {
 		return nil
 	}
