@@ -43,6 +43,8 @@ func TestClusterOutlastsItsWorkersAndNATS(t *testing.T) {
 	c := newCluster(t, rtsptest.Options{Width: 160, Height: 120, Rate: 5}, "--model", enginetest.Miniature(t))
 	workers := []*clusterWorker{c.join(), c.join(), c.join()}
 	cameras := []string{"door", "gate", "yard", "dock"}
+	_, err := c.bucket("masktrack").PutString("strict", "true") // as if it has had a private camera
+	c.check(err)
 	for i, camera := range cameras {
 		w := workers[i%3] // any of them reaches any camera
 		c.add(w, camera)
@@ -106,6 +108,10 @@ func TestClusterOutlastsItsWorkersAndNATS(t *testing.T) {
 	c.seed(frozen, "door", "late")
 	c.objects["door"][5] = "late"
 	c.awaitTracking(nil)
+	frozen.Await("its likeness to be stored", func() bool {
+		keys, _ := c.bucket("masktrack_objects").Keys()
+		return slices.ContainsFunc(keys, regexp.MustCompile(`^likeness\.\w+\.5$`).MatchString)
+	})
 
 	t.Log("everything is killed, and a new worker starts")
 	before = c.tenures()
@@ -151,6 +157,7 @@ func BenchmarkClusterFailOver(b *testing.B) {
 type cluster struct {
 	tb      testing.TB
 	nats    *natstest.Server
+	client  *nats.Conn
 	stream  string
 	middle  image.Point
 	options []string
@@ -186,6 +193,7 @@ func newCluster(tb testing.TB, video rtsptest.Options, options ...string) *clust
 	}
 	client, err := nats.Connect(c.nats.URL(), nats.MaxReconnects(-1), nats.ReconnectWait(10*time.Millisecond), nats.ReconnectJitter(0, 0))
 	c.check(err)
+	c.client = client
 	sub, err := client.Subscribe("masktrack.camera.>", c.hear)
 	c.check(err)
 	ended := make(chan struct{})
@@ -200,6 +208,15 @@ func (c *cluster) check(err error) {
 	if err != nil {
 		c.tb.Fatal(err)
 	}
+}
+
+func (c *cluster) bucket(name string) nats.KeyValue {
+	c.tb.Helper()
+	js, err := c.client.JetStream()
+	c.check(err)
+	kv, err := js.KeyValue(name)
+	c.check(err)
+	return kv
 }
 
 // hear fails the test if two workers publish one camera at once.

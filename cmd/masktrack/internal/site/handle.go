@@ -90,9 +90,11 @@ func (h *Handle) Event(e command.Event) {
 			e.OK, e.Error = true, ""
 		}
 	}
-	if h.memory.hear(e); e.Type != command.Learned { // which is only for the store
-		h.outbox.add(l)
+	if h.memory.hear(e); e.Type == command.Learned { // which is stored, and not published
+		signal(h.outbox.wake)
+		return
 	}
+	h.outbox.add(l)
 }
 
 // Refuse answers one of Commands that the element has not seen, and that so changes nothing.
