@@ -24,7 +24,7 @@ func TestServeSaysWhyACameraIsNotTracked(t *testing.T) {
 	s.awaitCamera("door", web.Running, "")
 	s.command(fmt.Sprintf(seedMiddle, "door", "van")) // whose masks are all too late
 	s.expect(http.StatusNoContent, "PATCH", "/api/cameras/yard", `{"follow":"cat"}`)
-	s.awaitCamera("yard", web.Failing, "404")
+	s.awaitCamera("yard", web.Failing, finder.URL+" answered 404")
 	s.awaitCamera("door", web.Overloaded, "max-age")
 	s.picture("door")
 	said := s.expect(http.StatusOK, "GET", "/metrics", "") + s.Output()

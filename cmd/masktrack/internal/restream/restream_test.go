@@ -172,7 +172,7 @@ func TestAViewerThatIsStuckHoldsUpNobody(t *testing.T) {
 	stuck := watch(t, at)
 	stuck.AwaitFrames("the camera", 1, anything)
 	stuck.Signal(syscall.SIGSTOP)
-	until := s.frames.Load() + 100
+	until := s.frames.Load() + 300 // long enough for RTCP's reports to be stuck too
 	stuck.Await("the camera to go on", func() bool { return s.frames.Load() > until })
 	watch(t, at).AwaitFrames("another viewer's frames", 20, anything)
 }

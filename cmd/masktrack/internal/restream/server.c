@@ -179,12 +179,23 @@ close_socket (gpointer socket)
   g_object_unref (socket);
 }
 
+/* A stream whose viewers are all stuck sleeps until one of them has taken something, and would let a new one starve. */
+static void
+on_play (GstRTSPClient *client, GstRTSPContext *ctx)
+{
+  GstRTSPStreamTransport *transport = gst_rtsp_session_media_get_transport (ctx->sessmedia, 0);
+
+  if (transport)
+    gst_rtsp_stream_transport_message_sent (transport);
+}
+
 static void
 on_client_connected (GstRTSPServer *server, GstRTSPClient *client)
 {
   GSocket *socket = gst_rtsp_connection_get_read_socket (gst_rtsp_client_get_connection (client));
 
   g_object_set_data_full (G_OBJECT (client), "socket", g_object_ref (socket), close_socket);
+  g_signal_connect (client, "play-request", G_CALLBACK (on_play), NULL);
 }
 
 Restream *

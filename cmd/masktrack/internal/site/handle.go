@@ -109,7 +109,9 @@ func (h *Handle) Refuse(c command.Command, why error) {
 func (h *Handle) SetStatus(s Status) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	s.Error = h.camera.Address.Scrub(s.Error)
+	if s.Cause != FinderCause {
+		s.Error = h.camera.Address.Scrub(s.Error)
+	}
 	h.status = s
 	signal(h.outbox.wake)
 }

@@ -81,3 +81,6 @@ func (s *Site) status(c Camera, epoch uint64) Status {
 	}
 	return line.Status
 }
+
+// FinderCause is the Cause of a camera whose finder fails. An address in its Error is the finder's, and has no secrets.
+const FinderCause = "finder"

@@ -20,7 +20,7 @@ type trouble struct {
 const (
 	modelCause   = "model"
 	maxRateCause = "max_rate"
-	finderCause  = "finder"
+	finderCause  = site.FinderCause
 	trackerCause = "tracker"
 )
 
