@@ -33,7 +33,7 @@ func (s *served) picture(camera string) int64 {
 	defer response.Body.Close()
 	picture, err := jpeg.Decode(response.Body)
 	must(s.t, err)
-	if r, g, b, _ := picture.At(picture.Bounds().Dx()/2, picture.Bounds().Dy()/2).RGBA(); r>>8 < 235 || g>>8 < 108 || g>>8 > 148 || b>>8 > 20 {
+	if r, g, b, _ := picture.At(picture.Bounds().Dx()/2, picture.Bounds().Dy()/2).RGBA(); r>>8 < 243 || g>>8 < 108 || g>>8 > 148 || b>>8 > 10 {
 		s.t.Errorf("%s: the orange square is %d %d %d", camera, r>>8, g>>8, b>>8)
 	}
 	if r, g, _, _ := picture.At(4, picture.Bounds().Dy()-4).RGBA(); g>>8 > r>>8+20 {

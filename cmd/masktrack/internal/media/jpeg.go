@@ -19,6 +19,7 @@ type JPEGEncoder struct {
 // OpenJPEG starts an encoder.
 func OpenJPEG(size image.Point) (*JPEGEncoder, error) {
 	p, err := play(fmt.Sprintf("appsrc name=app format=time ! videoscale add-borders=false ! videoconvert"+
+		" ! video/x-raw,format=RGBx ! videoconvert"+ // from YUV of the same matrix, it would leave the range as it is
 		" ! video/x-raw,format=I420,width=%d,height=%d,colorimetry=1:4:0:0"+ // full-range BT.601, as JPEG is read
 		" ! jpegenc quality=80 ! appsink name=out sync=false enable-last-sample=false", size.X, size.Y))
 	if err != nil {
