@@ -1,6 +1,9 @@
 package browsertest
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Fingers go in where a touch screen's would, so it is the browser that makes a tap, a scroll or a zoom of them. Their
 // events carry their own times, so a slow machine turns no swipe into a hold.
@@ -9,7 +12,9 @@ import "time"
 func (b *Browser) touch(hold time.Duration, strokes ...[2][2]float64) {
 	b.tb.Helper()
 	const steps, step = 6, 20 * time.Millisecond
-	now := time.Now().Add(-hold - (steps+1)*step)
+	lasts := hold + (steps+1)*step
+	b.Await(fmt.Sprint("performance.now() > ", lasts.Milliseconds())) // no event can be older than its page
+	now := time.Now().Add(-lasts)
 	send := func(action string, share float64, strokes ...[2][2]float64) {
 		fingers := []object{}
 		for id, s := range strokes {
