@@ -73,9 +73,6 @@ func (l *lenience) withdraw(ctx context.Context) {
 
 // makeStrict returns nil once every worker hides its cameras while it is cut off. It is for edit's writes.
 func (s *Site) makeStrict(ctx context.Context) error {
-	if s.server != nil {
-		return nil
-	}
 	for begun := time.Now(); ; sleep(ctx, s.tick/2) {
 		if !s.view.now().strict {
 			if _, err := s.site.Put(ctx, strictKey, encode(true)); err != nil {

@@ -31,6 +31,9 @@ func (h *Handle) MayShow() error {
 	return nil
 }
 
+// HasHadPrivate reports whether any camera has ever been private.
+func (s *Site) HasHadPrivate() bool { return s.view.now().strict }
+
 // AwaitHiding waits until no worker can show a private camera in the clear: the one that has it has said that it runs it
 // as a private one, or its lease has ended.
 func (s *Site) AwaitHiding(ctx context.Context, name string) error {

@@ -20,7 +20,7 @@ func (f front) ChangeCamera(ctx context.Context, name string, to web.Change) err
 		}
 		c.Name, c.Private, c.Follow = *cmp.Or(to.Name, &c.Name), private, *cmp.Or(to.Follow, &c.Follow)
 		c.Priority, c.MaxRate = *cmp.Or(to.Priority, &c.Priority), *cmp.Or(to.MaxRate, &c.MaxRate)
-		if c.Address, err = readdress(*c, to, f.site.Cameras); err != nil {
+		if c.Address, err = readdress(*c, to, f.site.HasHadPrivate()); err != nil {
 			return fmt.Errorf("%w address: %w", site.ErrInvalid, err)
 		}
 		return nil
@@ -32,7 +32,7 @@ func (f front) ChangeCamera(ctx context.Context, name string, to web.Change) err
 }
 
 // readdress returns the address that a change gives a camera. Its sender has seen the old one only without its secrets.
-func readdress(c site.Camera, to web.Change, all func() []site.CameraInfo) (a address.Address, err error) {
+func readdress(c site.Camera, to web.Change, hadPrivate bool) (a address.Address, err error) {
 	old := c.Address
 	if a = old; to.Address != nil && strings.TrimSpace(*to.Address) != old.String() {
 		if strings.Contains(*to.Address, "…") {
@@ -50,7 +50,7 @@ func readdress(c site.Camera, to web.Change, all func() []site.CameraInfo) (a ad
 			return a, err
 		}
 	case given.Password == "" && own.Password == "" && stored.Password != "":
-		if err := mayKeepPassword(c, a, all()); err != nil {
+		if err := mayKeepPassword(c, a, hadPrivate); err != nil {
 			return a, fmt.Errorf(`%w: give the password again, or an empty one if it needs none`, err)
 		}
 		if a, err = old.At(a); err != nil {
@@ -64,8 +64,9 @@ func readdress(c site.Camera, to web.Change, all func() []site.CameraInfo) (a ad
 }
 
 // mayKeepPassword lets a stored password open another stream of the same camera, and nothing else: not a server that would
-// learn it, nor the camera's HTTP commands, nor a private camera's stream for one that is not.
-func mayKeepPassword(c site.Camera, a address.Address, all []site.CameraInfo) error {
+// learn it, nor the camera's HTTP commands, nor a private camera's stream for one that is not. That camera may
+// have been removed for the purpose, or be on this host under another name.
+func mayKeepPassword(c site.Camera, a address.Address, hadPrivate bool) error {
 	switch {
 	case a.Location() == c.Address.Location():
 		return nil
@@ -73,11 +74,8 @@ func mayKeepPassword(c site.Camera, a address.Address, all []site.CameraInfo) er
 		return errors.New("the stored password is not sent to another host, port or scheme")
 	case a.Kind() != address.RTSP:
 		return errors.New("the stored password is not sent to another HTTP path")
-	}
-	for _, other := range all {
-		if other.Private && !c.Private && strings.EqualFold(other.Address.Host(), a.Host()) {
-			return fmt.Errorf("the stored password might open private camera %q, which is on the same host", other.Name)
-		}
+	case hadPrivate && !c.Private:
+		return errors.New("the stored password might open a private camera's stream")
 	}
 	return nil
 }

@@ -47,12 +47,31 @@ func TestAStoredPasswordStaysWithItsCamera(t *testing.T) {
 		{rtsp, `{"address":"rtsp://cam.example/2?…"}`, "refused: not shown"},
 		{rtsp, `{"address":"clip.mp4"}`, "refused: must begin with"},
 		{http, `{"address":"http://cam.example/reboot"}`, "refused: another HTTP path"},
-		{"rtsp://admin:old@nvr.example/1", `{"address":"rtsp://nvr.example/2"}`, `refused: private camera "ward"`},
 	} {
-		a, err := readdress(listedAt(t, "door", c.old).Camera, changeOf(t, c.change), func() []site.CameraInfo { return []site.CameraInfo{private} })
+		a, err := readdress(listedAt(t, "door", c.old).Camera, changeOf(t, c.change), false)
 		if why, refused := strings.CutPrefix(c.want, "refused: "); refused != (err != nil) ||
 			refused && !strings.Contains(err.Error(), why) || !refused && a.Reveal() != c.want {
 			t.Errorf("%s with %s: got %s, %v; want %s", c.old, c.change, a.Reveal(), err, c.want)
+		}
+	}
+}
+
+func TestAClearCamerasPasswordOpensNoPrivateStream(t *testing.T) {
+	s := openSite(t)
+	front := Front(s)
+	moveDoor := func(path string) error {
+		return front.ChangeCamera(t.Context(), "door", web.Change{Address: new("rtsp://nvr.example/" + path)})
+	}
+	_, err := front.AddCamera(t.Context(), web.NewCamera{Name: "door", Address: "rtsp://admin:old@nvr.example/1"})
+	must(t, err)
+	must(t, moveDoor("2"))
+	_, err = front.AddCamera(t.Context(), web.NewCamera{Name: "ward", Address: "rtsp://admin:old@192.0.2.7/3", Private: true})
+	must(t, err)
+	beside := moveDoor("3")
+	must(t, s.RemoveCamera(t.Context(), "ward"))
+	for when, err := range map[string]error{"beside it": beside, "after its removal": moveDoor("3")} {
+		if err == nil || !strings.Contains(err.Error(), "might open a private camera") {
+			t.Errorf("%s: %v", when, err)
 		}
 	}
 }
