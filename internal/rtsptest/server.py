@@ -26,7 +26,9 @@ ENCODERS = {
     " ! rtph264pay name=pay0 config-interval=-1",
     "h265": "x265enc tune=zerolatency speed-preset=ultrafast option-string=pools=none key-int-max={Rate}"
     " ! rtph265pay name=pay0 config-interval=-1",
-    "mjpeg": "jpegenc ! rtpjpegpay name=pay0",
+    # JPEG has the full range, and videoconvert gives that only by way of RGB.
+    "mjpeg": "videoconvert ! video/x-raw,format=RGBx ! videoconvert ! video/x-raw,format=I420,colorimetry=1:4:0:0"
+    " ! jpegenc ! rtpjpegpay name=pay0",
     "gst": "jpegenc ! rtpgstpay name=pay0 config-interval=1",
 }
 ENCODERS["udp"] = ENCODERS["h264"]
