@@ -213,8 +213,7 @@ func TestAnEventWhoseAnswerWasLostInALongOutageIsArchivedOnce(t *testing.T) {
 	stream := must(s.js.Stream(t.Context(), eventsStream)).CachedInfo().Config
 	stream.NoAck, stream.Duplicates = true, 100*time.Millisecond
 	must(s.js.UpdateStream(t.Context(), stream))
-	hasty := *h.keeper
-	hasty.Site = &Site{link: s.link, store: s.store, timing: brief, log: s.log}
+	hasty := keeper{Site: &Site{link: s.link, store: s.store, timing: brief, log: s.log}, holder: h.keeper.holder, lenience: h.keeper.lenience}
 	c := &clerk{Handle: newHandle(&hasty, h.key, s.view.now().cameras[h.key].value, h.tenure.Load())}
 	c.entry = &entry{ledger: ledger{Batch: "unanswered", Pending: []alert.Alert{{Zone: "gate", Event: command.Event{Type: command.Entered, ID: 1}}}}}
 	await(t, "the entry to be done", func() bool { return c.store() == nil || storedIn(t, s, eventsStream) > 1 })
