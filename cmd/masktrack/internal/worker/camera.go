@@ -41,6 +41,7 @@ type camera struct {
 	newest       mask.Frame
 	lookout      lookout
 	photographer photographer
+	untracked    untracked
 	watchdog     watchdog
 	maxAge       time.Duration
 	video        bool // frames are coming
@@ -70,6 +71,7 @@ func newCamera(h *site.Handle, o Options) *camera {
 // run returns early only if tracking itself fails. The site then runs the camera anew, from its saved objects.
 func (c *camera) run(ctx context.Context, o Options) {
 	defer c.screen.close()
+	defer c.untracked.clear()
 	properties := map[string]string{"stats-interval": "1000"}
 	maps.Copy(properties, o.Properties)
 	source := map[string]string{"location": c.handle.Camera().Address.Reveal(), "transport": o.Transport}
@@ -203,7 +205,7 @@ func (c *camera) see(frame *media.Frame) error {
 	}
 	c.seen = time.Now()
 	c.send(c.restoring.see(&result)...)
-	shown := trackedFrame{frame, result, c.private || c.veiled, c.lookout.covers(frame)}
+	shown := trackedFrame{frame: frame, result: result, private: c.private || c.veiled, lookedOut: c.lookout.covers(frame)}
 	c.count(&shown)
 	c.newest, result = shown.result, shown.result
 	c.screen.show(shown)                 // first, so that a running camera has a picture

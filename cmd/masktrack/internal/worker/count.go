@@ -28,7 +28,8 @@ func (c *camera) count(shown *trackedFrame) {
 	}
 	c.handle.Count(&counted, func() site.Snapshot {
 		shown.result.Counts = counted.Counts
-		return c.photographer.shoot(*shown, c.log)
+		return c.photographer.shoot(c.untracked.subject(*shown), c.log)
 	})
 	shown.result.Counts = counted.Counts
+	c.untracked.add(*shown)
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"strings"
@@ -21,7 +22,8 @@ type trackedFrame struct {
 	frame     *media.Frame
 	result    mask.Frame
 	private   bool
-	lookedOut bool // the camera was following people when the frame went in
+	lookedOut bool        // the camera was following people when the frame went in
+	drawn     *mask.Frame // what an overlay shows, if not its own result
 }
 
 var painters = sync.Pool{New: func() any { return new(overlay.Painter) }}
@@ -41,11 +43,11 @@ func (s trackedFrame) develop(view restream.View) (*media.Frame, error) {
 		}
 		painter.Hide(frame.Picture, known, overlay.DefaultPrivacy())
 	}
-	if view == restream.Overlay && s.result.Describes(frame.Size()) {
-		painter.Draw(frame.Picture, s.result.Objects, overlay.DefaultStyle())
-	}
-	if view == restream.Overlay {
-		painter.DrawCounts(frame.Picture, s.result.Counts)
+	if drawn := cmp.Or(s.drawn, &s.result); view == restream.Overlay {
+		if drawn.Describes(frame.Size()) {
+			painter.Draw(frame.Picture, drawn.Objects, overlay.DefaultStyle())
+		}
+		painter.DrawCounts(frame.Picture, drawn.Counts)
 	}
 	return frame, nil
 }

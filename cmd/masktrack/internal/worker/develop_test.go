@@ -34,7 +34,7 @@ func TestOnlyAResultThatLookedOutForPeopleUncoversAnything(t *testing.T) {
 		"private and drawn on":     {lookout{true, earlier}, true, false, restream.Overlay, false},
 	} {
 		result := mask.Frame{Width: 64, Height: 48, State: mask.Tracked, Watched: c.watched}
-		got, err := trackedFrame{frame, result, c.private, c.lookout.covers(frame)}.develop(c.view)
+		got, err := trackedFrame{frame: frame, result: result, private: c.private, lookedOut: c.lookout.covers(frame)}.develop(c.view)
 		must(t, err)
 		if red := got.Components[0].Pix[0]; (red == 255) != c.shows || frame.Components[0].Pix[0] != 255 {
 			t.Errorf("%s: the dot is %d", name, red)
