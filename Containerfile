@@ -14,12 +14,14 @@ FROM source AS cpu-package
 RUN --mount=type=cache,target=/root/.cache/go-build --mount=type=cache,target=/root/go \
   --mount=type=cache,target=/src/.deps,sharing=locked \
   MASKTRACK_RUNTIME_BUILD=cpu scripts/package --quick /out
+RUN sha256sum /out/*.deb >/package.sha256
 
 FROM source AS cuda-package
 ARG CUDA=13
 RUN --mount=type=cache,target=/root/.cache/go-build --mount=type=cache,target=/root/go \
   --mount=type=cache,target=/src/.deps,sharing=locked \
   MASKTRACK_RUNTIME_BUILD=cuda$CUDA scripts/package --quick /out
+RUN sha256sum /out/*.deb >/package.sha256
 
 FROM $BASE AS nvidia-wheels
 ARG CUDA=13
@@ -38,8 +40,10 @@ ENV HOME=/data
 WORKDIR /data
 CMD ["masktrack", "help"]
 
+# buildah reuses a step although what it mounts has changed. So each image first copies its package's checksum.
 FROM system AS cuda
 COPY --from=nvidia-wheels /opt/cuda /opt/cuda
+COPY --from=cuda-package /package.sha256 /usr/share/masktrack/
 RUN --mount=type=bind,from=cuda-package,source=/out,target=/out \
   ls -d /opt/cuda/nvidia/*/lib >/etc/ld.so.conf.d/nvidia-wheels.conf && ldconfig \
   && apt-get update && HOME=/root DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends /out/*.deb \
@@ -49,6 +53,7 @@ ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility,video
 USER 10001
 
 FROM system AS cpu
+COPY --from=cpu-package /package.sha256 /usr/share/masktrack/
 RUN --mount=type=bind,from=cpu-package,source=/out,target=/out \
   apt-get update && HOME=/root DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends /out/*.deb \
   && rm -r /var/lib/apt/lists/*
